@@ -1,0 +1,211 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/*
+ * The ioctls of /dev/ktrail.
+ *
+ * A descriptor starts unbound. KTRAIL_IOC_CREATE or KTRAIL_IOC_OPEN binds it
+ * to one session for good, and KTRAIL_IOC_OPEN_STREAM gives a further
+ * descriptor for each ring. Unknown flags, non-zero reserved fields and
+ * unterminated names are refused with EINVAL.
+ */
+#ifndef _UAPI_KTRAIL_ABI_H
+#define _UAPI_KTRAIL_ABI_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+#define KTRAIL_DEVICE "/dev/ktrail"
+
+/* The major never changes under a working program; the minor adds things. */
+#define KTRAIL_ABI_MAJOR 1
+#define KTRAIL_ABI_MINOR 0
+
+/* Sizes of names include the terminator. */
+#define KTRAIL_NAME_SIZE 64
+#define KTRAIL_EVENT_NAME_SIZE 256
+#define KTRAIL_VALUE_SIZE 256
+
+#define KTRAIL_MAX_SESSIONS 64
+#define KTRAIL_MAX_CHANNELS 32 /* in a session */
+#define KTRAIL_MAX_EVENTS 16384 /* in a channel */
+#define KTRAIL_MAX_SCHEMA_SIZE (32U << 20)
+
+/* Both sizes are powers of two, and a buffer holds two packets or more. */
+#define KTRAIL_MIN_PACKET_SIZE (4U << 10)
+#define KTRAIL_MAX_PACKET_SIZE (16U << 20)
+#define KTRAIL_MAX_BUFFER_SIZE (16ULL << 30)
+#define KTRAIL_DEFAULT_BUFFER_SIZE (4U << 20)
+
+struct ktrail_version {
+	__u32 abi_major;
+	__u32 abi_minor;
+	__u32 nr_cpu_ids; /* every CPU number is below this */
+	__u32 reserved;
+	char version[32];
+};
+
+/* Reads a part of a table. Ask with size 0 to learn the total. */
+struct ktrail_read {
+	__u64 data; /* address of the buffer */
+	__u64 offset; /* first byte wanted */
+	__u64 size; /* in: room in the buffer; out: bytes copied */
+	__u64 total; /* out: size of the whole table */
+};
+
+/* Session and channel names have no '/', control character or leading '.'. */
+struct ktrail_name {
+	char name[KTRAIL_NAME_SIZE];
+};
+
+/* A full ring overwrites its oldest packet instead of dropping new events. */
+#define KTRAIL_SESSION_OVERWRITE (1U << 0)
+/* The session is destroyed when the descriptor that created it is closed. */
+#define KTRAIL_SESSION_TRANSIENT (1U << 1)
+/* Record the system calls of the attached consumer too. */
+#define KTRAIL_SESSION_OWN_SYSCALLS (1U << 2)
+
+struct ktrail_create {
+	char name[KTRAIL_NAME_SIZE];
+	__u32 flags;
+	__u32 reserved[7];
+};
+
+/* A key and a value for the session's schema table. The last value counts. */
+struct ktrail_setting {
+	char key[KTRAIL_NAME_SIZE];
+	char value[KTRAIL_VALUE_SIZE];
+};
+
+enum ktrail_state {
+	KTRAIL_STATE_CREATED,
+	KTRAIL_STATE_RUNNING,
+	KTRAIL_STATE_STOPPED, /* every packet is closed; it may start again */
+	KTRAIL_STATE_DESTROYED, /* the same, for good */
+};
+
+struct ktrail_status {
+	char name[KTRAIL_NAME_SIZE];
+	__u8 uuid[16];
+	__u32 flags; /* KTRAIL_SESSION_* */
+	__u32 state; /* enum ktrail_state */
+	__u32 nr_channels; /* their ids count from 0 */
+	__u32 nr_streams; /* grows with new channels and new CPUs */
+	__s32 consumer; /* its process id, 0 if none, -1 if not visible */
+	__u32 pad;
+	__u64 schema_size;
+	__u64 reserved[8];
+};
+
+enum ktrail_header_type {
+	/* Type 1 if the events enabled at the first start fit it, else 2. */
+	KTRAIL_HEADER_AUTO,
+	KTRAIL_HEADER_TYPE1, /* 5-bit id, 27-bit time */
+	KTRAIL_HEADER_TYPE2, /* 16-bit id, 32-bit time */
+};
+
+struct ktrail_channel {
+	char name[KTRAIL_NAME_SIZE];
+	__u32 id; /* out for ADD_CHANNEL, in for CHANNEL_STATUS */
+	__u32 header_type; /* enum ktrail_header_type */
+	__u64 buffer_size; /* for each CPU; 0 picks the default */
+	__u64 packet_size; /* 0 picks one that suits the buffer */
+	__u64 reserved[5];
+};
+
+/* Only channel.id is read. The counts are sums over the CPUs. */
+struct ktrail_channel_status {
+	struct ktrail_channel channel;
+	__u64 events;
+	__u64 lost;
+	__u64 reserved[6];
+};
+
+struct ktrail_enable {
+	char name[KTRAIL_EVENT_NAME_SIZE]; /* a name or alias of the catalog */
+	__u32 channel;
+	__u32 flags;
+	__u64 reserved[4];
+};
+
+/* An element of the table that KTRAIL_IOC_LIST_EVENTS reads. */
+struct ktrail_event_status {
+	char name[KTRAIL_EVENT_NAME_SIZE];
+	__u32 channel;
+	__u32 flags;
+};
+
+struct ktrail_open_stream {
+	__u32 channel;
+	__u32 cpu;
+	__u64 reserved;
+};
+
+/*
+ * Leave the CPU alone if all that it recorded lately is the interrupt of the
+ * flush before. Periodic flushes would otherwise keep an idle CPU awake.
+ */
+#define KTRAIL_FLUSH_LAZY (1U << 0)
+
+struct ktrail_flush {
+	__u32 flags;
+	__u32 reserved;
+	__u64 sequence; /* out: the packets below this one are closed */
+};
+
+#define KTRAIL_IOC_TYPE 0xB9
+
+/* Any descriptor of the device. */
+#define KTRAIL_IOC_VERSION _IOR(KTRAIL_IOC_TYPE, 0x00, struct ktrail_version)
+/* A KTRAIL_RECORD_EVENT (schema.h) for each event that can be enabled. */
+#define KTRAIL_IOC_CATALOG _IOWR(KTRAIL_IOC_TYPE, 0x01, struct ktrail_read)
+/* A struct ktrail_name for each session. */
+#define KTRAIL_IOC_LIST_SESSIONS \
+	_IOWR(KTRAIL_IOC_TYPE, 0x02, struct ktrail_read)
+
+/* An unbound descriptor; EISCONN on a bound one. */
+#define KTRAIL_IOC_CREATE _IOW(KTRAIL_IOC_TYPE, 0x10, struct ktrail_create)
+#define KTRAIL_IOC_OPEN _IOW(KTRAIL_IOC_TYPE, 0x11, struct ktrail_name)
+
+/*
+ * A bound descriptor; ENOTCONN on an unbound one. A change to a destroyed
+ * session gets EIDRM. poll() gives POLLIN when the state, the streams or the
+ * schema have changed since this descriptor's last KTRAIL_IOC_STATUS.
+ */
+#define KTRAIL_IOC_STATUS _IOR(KTRAIL_IOC_TYPE, 0x20, struct ktrail_status)
+#define KTRAIL_IOC_SCHEMA _IOWR(KTRAIL_IOC_TYPE, 0x21, struct ktrail_read)
+#define KTRAIL_IOC_SET _IOW(KTRAIL_IOC_TYPE, 0x22, struct ktrail_setting)
+/* ENOMEM if the buffers do not fit in the available memory. */
+#define KTRAIL_IOC_ADD_CHANNEL \
+	_IOWR(KTRAIL_IOC_TYPE, 0x23, struct ktrail_channel)
+#define KTRAIL_IOC_CHANNEL_STATUS \
+	_IOWR(KTRAIL_IOC_TYPE, 0x24, struct ktrail_channel_status)
+/* ENOENT for an unknown event, ENXIO for an unknown channel. */
+#define KTRAIL_IOC_ENABLE _IOW(KTRAIL_IOC_TYPE, 0x25, struct ktrail_enable)
+/* ENOENT if the event is not enabled in that channel. */
+#define KTRAIL_IOC_DISABLE _IOW(KTRAIL_IOC_TYPE, 0x26, struct ktrail_enable)
+#define KTRAIL_IOC_LIST_EVENTS _IOWR(KTRAIL_IOC_TYPE, 0x27, struct ktrail_read)
+/* EALREADY if it runs (START) or does not (STOP); ENXIO with no channel. */
+#define KTRAIL_IOC_START _IO(KTRAIL_IOC_TYPE, 0x28)
+#define KTRAIL_IOC_STOP _IO(KTRAIL_IOC_TYPE, 0x29)
+/* Stops it and frees its name. Open streams can still be drained. */
+#define KTRAIL_IOC_DESTROY _IO(KTRAIL_IOC_TYPE, 0x2a)
+/* Records the enabled state dump events again, as START does. */
+#define KTRAIL_IOC_STATEDUMP _IO(KTRAIL_IOC_TYPE, 0x2b)
+/* Makes this descriptor the consumer until it closes; EBUSY if there is one. */
+#define KTRAIL_IOC_ATTACH _IO(KTRAIL_IOC_TYPE, 0x2c)
+/* Returns a stream descriptor; ENODEV if that CPU has no ring yet. */
+#define KTRAIL_IOC_OPEN_STREAM \
+	_IOW(KTRAIL_IOC_TYPE, 0x2d, struct ktrail_open_stream)
+
+/*
+ * A stream descriptor. mmap() it shared and read-only from offset 0 (ring.h).
+ * In discard mode, poll() gives POLLIN while a closed packet is unconsumed.
+ */
+/*
+ * Releases the packets below the given sequence number. EPERM unless the
+ * stream was opened through the attached consumer's descriptor.
+ */
+#define KTRAIL_IOC_CONSUME _IOW(KTRAIL_IOC_TYPE, 0x40, __u64)
+/* Closes the open packet, if there is one. */
+#define KTRAIL_IOC_FLUSH _IOWR(KTRAIL_IOC_TYPE, 0x41, struct ktrail_flush)
+
+#endif
