@@ -1,0 +1,148 @@
+# SPDX-License-Identifier: GPL-2.0
+# User space is built here and the module by Kbuild. See 'make help'.
+
+BUILD	?= build
+KDIR	?= /lib/modules/$(shell uname -r)/build
+PKGS	:= numa uuid json-c zlib libzstd libkdumpfile libtracefs libtraceevent
+VERSION	 = $(shell sed -n 's/.*define KTRAIL_VERSION[^"]*"\(.*\)"/\1/p' \
+		   include/ktrail/version.h)
+
+export BUILD
+MAKEFLAGS += --no-print-directory --no-builtin-rules
+
+# Asked once, and only by a goal that compiles: others may yet install them.
+pkg-config = $(shell pkg-config $(1) $(PKGS))$(if \
+	$(filter 0,$(.SHELLSTATUS)),,$(error \
+	development libraries are missing; scripts/setup installs them))
+PKG_CFLAGS = $(eval PKG_CFLAGS := \
+	$(patsubst -I%,-isystem %,$(call pkg-config,--cflags)))$(PKG_CFLAGS)
+PKG_LIBS = $(eval PKG_LIBS := $(call pkg-config,--libs))$(PKG_LIBS)
+
+CFLAGS	 ?= -O2 -g
+WARNINGS := -Wall -Wextra $(if $(WERROR),-Werror)
+INCLUDES  = -Iinclude -Iinclude/uapi -Iuserspace-consumerd -Imetadata \
+	    $(PKG_CFLAGS)
+LIBS	  = -Wl,--as-needed $(PKG_LIBS) -lm
+SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all \
+	    -fno-omit-frame-pointer
+
+sources = $(sort $(shell find $(1) -name '*.c'))
+objects = $(patsubst %.c,$(BUILD)/$(1)/%.o,$(2))
+
+CONSUMERD_SRC	:= userspace-consumerd/consumerd.c
+CLI_SRC		:= $(wildcard userspace-consumerd/cli/*.c)
+LIB_SRC		:= $(filter-out $(CONSUMERD_SRC) $(CLI_SRC), \
+			$(call sources,metadata userspace-consumerd))
+EXAMPLE_SRC	:= $(wildcard Documentation/examples/*.c)
+TEST_TOOL_SRC	:= $(wildcard tests/guest/tools/*.c tests/bench/*.c)
+UNIT_SRC	:= $(wildcard tests/unit/test_*.c)
+RING_SRC	:= module/ring/ring.c \
+		   $(filter-out $(UNIT_SRC),$(wildcard tests/unit/*.c))
+
+LIB		:= $(BUILD)/obj/libktrail.a
+SAN_LIB		:= $(BUILD)/san/libktrail.a
+TOOLS		:= $(BUILD)/ktrail $(BUILD)/ktrail-consumerd
+EXAMPLES	:= $(patsubst %.c,$(BUILD)/examples/%,$(notdir $(EXAMPLE_SRC)))
+TEST_TOOLS	:= $(patsubst %.c,$(BUILD)/tests/bin/%,$(notdir $(TEST_TOOL_SRC)))
+UNITS		:= $(UNIT_SRC:%.c=$(BUILD)/%)
+
+ifeq ($(V),1)
+step = mkdir -p $(@D) &&
+else
+step = @printf '  %-7s %s\n' $(1) $@ && mkdir -p $(@D) &&
+endif
+
+compile = $(call step,CC) $(CC) -std=gnu11 -D_GNU_SOURCE -pthread $(WARNINGS) \
+	  $(INCLUDES) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+link = $(call step,LD) $(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ \
+       $(filter %.o,$^) $(filter %.a,$^)
+
+.PHONY: all tools module guest-programs unit-programs setup demo test bench \
+	lint format clean help version FORCE
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: tools module
+
+tools: $(TOOLS) $(EXAMPLES)
+
+guest-programs: tools $(TEST_TOOLS)
+
+unit-programs: $(UNITS)
+
+ifdef KERNEL
+module: setup
+	@scripts/build-module --kernel '$(KERNEL)' KTRAIL_TESTS=y
+else
+module:
+	@dir=$$(scripts/build-module --kdir '$(KDIR)') && \
+		cp "$$dir/ktrail.ko" $(BUILD)/ktrail.ko
+endif
+
+$(BUILD)/obj/%.o: %.c Makefile
+	$(compile)
+
+$(BUILD)/san/%.o: %.c Makefile
+	$(compile) $(SANITIZE) -Itests/unit -Imodule/ring
+
+# Rewritten when a source file comes or goes, so no stale object stays linked.
+$(BUILD)/sources: FORCE
+	@mkdir -p $(@D)
+	@list='$(LIB_SRC) $(CLI_SRC) $(RING_SRC)'; \
+		echo "$$list" | cmp -s - $@ || echo "$$list" >$@
+
+$(LIB): $(call objects,obj,$(LIB_SRC))
+$(SAN_LIB): $(call objects,san,$(LIB_SRC))
+$(LIB) $(SAN_LIB): $(BUILD)/sources
+	$(call step,AR) rm -f $@ && $(AR) qcs $@ $(filter %.o,$^)
+
+$(BUILD)/ktrail: $(call objects,obj,$(CLI_SRC))
+$(BUILD)/ktrail-consumerd: $(call objects,obj,$(CONSUMERD_SRC))
+$(TOOLS): $(LIB)
+	$(link) $(LIBS)
+
+# An example proves that the UAPI headers are all that a program needs.
+$(BUILD)/obj/Documentation/%.o: INCLUDES = -Iinclude/uapi
+$(BUILD)/examples/%: $(BUILD)/obj/Documentation/examples/%.o
+	$(link)
+
+$(BUILD)/tests/bin/%: $(BUILD)/obj/tests/guest/tools/%.o $(LIB)
+	$(link) $(LIBS)
+
+$(BUILD)/tests/bin/%: $(BUILD)/obj/tests/bench/%.o $(LIB)
+	$(link) $(LIBS)
+
+$(filter $(BUILD)/tests/unit/test_ring%,$(UNITS)): \
+	$(call objects,san,$(RING_SRC))
+$(UNITS): $(BUILD)/%: $(BUILD)/san/%.o $(SAN_LIB)
+	$(link) $(SANITIZE) $(LIBS) -lcmocka
+
+setup demo lint:
+	@scripts/$@
+
+test:
+	@tests/run
+
+bench: setup
+	@tests/bench/run
+
+format:
+	@scripts/lint --fix
+
+clean:
+	rm -rf $(BUILD)
+
+version:
+	@echo $(VERSION)
+
+help:
+	@echo 'make          the programs, and ktrail.ko for the running kernel or KDIR'
+	@echo 'make tools    the programs alone'
+	@echo 'make module   the module alone; KERNEL=6.1|6.12|latest for a guest kernel'
+	@echo 'make demo     record a trace in a throwaway guest'
+	@echo 'make test     unit tests and guest tests'
+	@echo 'make bench    cost per event, against ftrace'
+	@echo 'make lint     style and static checks; make format fixes the layout'
+	@echo 'make clean    remove $(BUILD)/, where all output goes (BUILD=DIR moves it)'
+
+-include $(shell find $(BUILD)/obj $(BUILD)/san -name '*.d' 2>/dev/null)
