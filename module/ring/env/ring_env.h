@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the ring needs from the kernel. The unit tests have their own. */
+#ifndef _KTRAIL_RING_ENV_H
+#define _KTRAIL_RING_ENV_H
+
+#include <linux/atomic.h>
+#include <linux/compiler.h>
+#include <linux/timekeeping.h>
+#include <linux/types.h>
+
+#include <asm/local.h>
+#include <asm/page.h>
+
+#include "compat.h"
+
+#define RING_DATA_OFFSET PAGE_SIZE
+
+/*
+ * An interrupt, or the recovery of a crash, must find these accesses in program
+ * order with each other and with the plain stores to the packets.
+ */
+#define ring_load(p) READ_ONCE(*(p))
+#define ring_store(p, value)               \
+	do {                               \
+		barrier();                 \
+		WRITE_ONCE(*(p), (value)); \
+		barrier();                 \
+	} while (0)
+
+/* Each use in the ring says what it pairs with. */
+#define ring_load_acquire(p) smp_load_acquire(p)
+#define ring_store_release(p, value) smp_store_release(p, value)
+#define ring_write_barrier() smp_wmb()
+
+/* Atomic against this CPU's interrupts only: on x86, no LOCK prefix. */
+static __always_inline bool ring_local_cmpxchg(u64 *p, u64 old, u64 new)
+{
+	return kt_try_cmpxchg_local(p, &old, new);
+}
+
+static __always_inline void ring_local_inc(u64 *p)
+{
+	BUILD_BUG_ON(sizeof(local_t) != sizeof(*p));
+	local_inc((local_t *)p);
+}
+
+static __always_inline u64 ring_clock(void)
+{
+	return ktime_get_mono_fast_ns();
+}
+
+#endif

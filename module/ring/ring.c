@@ -1,0 +1,312 @@
+// SPDX-License-Identifier: GPL-2.0
+/* All that the ordinary event of ring.h leaves out. */
+
+#include "ring.h"
+
+static u64 packet_offset(const struct ktrail_ring *ring, u64 position)
+{
+	return position & (ring->packet_size - 1);
+}
+
+static u64 packet_start(const struct ktrail_ring *ring, u64 position)
+{
+	return position - packet_offset(ring, position);
+}
+
+static u64 packet_count(const struct ktrail_ring *ring)
+{
+	return ring->buffer_size / ring->packet_size;
+}
+
+void ring_init(struct ktrail_ring *ring, u64 buffer_size, u32 packet_size,
+	       bool overwrite)
+{
+	ring->magic = KTRAIL_RING_MAGIC;
+	ring->version = KTRAIL_RING_VERSION;
+	ring->buffer_size = buffer_size;
+	ring->packet_size = packet_size;
+	ring->data_offset = RING_DATA_OFFSET;
+	ring->private_mask = buffer_size - 1;
+	ring->head = (u64)KTRAIL_FIRST_SEQUENCE * packet_size;
+	ring->commit = ring->head;
+	ring->consumed = KTRAIL_FIRST_SEQUENCE;
+	ring->private_stop = overwrite ? ~0ULL :
+					 ring->consumed + packet_count(ring);
+}
+
+/* False if too many writes are open, and this one was not let in. */
+static bool enter(struct ktrail_ring *ring, struct ring_write *write)
+{
+	/* Before nest is raised: all that deeper writers add lies above it. */
+	write->entry = ring_load(&ring->head);
+	write->depth = ring_load(&ring->nest);
+	if (write->depth >= KTRAIL_MAX_NESTING)
+		return false;
+	ring_store(&ring->nest, write->depth + 1);
+	return true;
+}
+
+static u64 later(u64 a, u64 b)
+{
+	return a > b ? a : b;
+}
+
+/*
+ * Reads the clock, which may step back, and returns a time that no reserved
+ * record exceeds. The caller has loaded head already, so a record that slips in
+ * after this makes its cmpxchg fail.
+ */
+static u64 stamp(struct ktrail_ring *ring, u32 depth)
+{
+	u64 now = later(ring_clock(), ring_load(&ring->time));
+	u64 nested;
+
+	/* A plain store could put an old value back over a deeper writer's. */
+	do {
+		nested = ring_load(&ring->nested_time);
+		now = later(now, nested);
+	} while (depth && !ring_local_cmpxchg(&ring->nested_time, nested, now));
+
+	if (!depth)
+		ring_store(&ring->time, now);
+	return now;
+}
+
+/*
+ * The opener and the closer of a packet each write their own fields. A nested
+ * writer can close a packet before its interrupted opener has filled it in.
+ */
+static void open_packet(struct ktrail_ring *ring, u64 start, u64 now)
+{
+	struct ktrail_packet *packet = ring_at(ring, start);
+
+	packet->magic = KTRAIL_PACKET_MAGIC;
+	__builtin_memcpy(packet->uuid, ring->uuid, sizeof(packet->uuid));
+	packet->stream_id = ring->channel;
+	packet->stream_instance_id = ring->cpu;
+	packet->timestamp_begin = now;
+	packet->packet_seq_num = start / ring->packet_size;
+	packet->cpu_id = ring->cpu;
+}
+
+static void close_packet(struct ktrail_ring *ring, u64 end, u64 now, u64 lost)
+{
+	struct ktrail_packet *packet = ring_at(ring, packet_start(ring, end));
+
+	packet->timestamp_end = now;
+	packet->content_size = packet_offset(ring, end) * 8;
+	packet->packet_size = packet->content_size;
+	packet->events_discarded = lost;
+}
+
+static bool may_open(struct ktrail_ring *ring, u64 start)
+{
+	u64 unfinished = packet_start(ring, ring_load(&ring->commit));
+
+	/* In either mode, never lap the record of an interrupted writer. */
+	if (start - unfinished >= ring->buffer_size)
+		return false;
+	/*
+	 * Pairs with the release in ring_release(): our stores to the packet
+	 * come after the reader's last load from it.
+	 */
+	return start / ring->packet_size <
+	       ring_load_acquire(&ring->private_stop);
+}
+
+/* Where a record would go. */
+struct place {
+	enum ktrail_header_form form;
+	u64 begin;
+	u64 payload;
+	u64 end;
+};
+
+/* No record ends on a boundary, so that offset 0 means "no open packet". */
+static bool fits(struct ktrail_ring *ring, const struct ring_request *request,
+		 u64 begin, enum ktrail_header_form form, struct place *place)
+{
+	u64 unaligned = begin + form + request->context_size;
+
+	place->form = form;
+	place->begin = begin;
+	place->payload = unaligned + (-unaligned & (request->align - 1));
+	place->end = place->payload + request->payload_size;
+	return place->end - packet_start(ring, begin) < ring->packet_size;
+}
+
+/*
+ * Only the first record of a packet is sure of the time before it. Nested
+ * records are extended even there: after a crash they must decode without the
+ * unfinished record in front of them.
+ */
+static bool find_place(struct ktrail_ring *ring,
+		       const struct ring_request *request, u64 head, u32 depth,
+		       struct place *place)
+{
+	enum ktrail_header_form extended = ktrail_extended_form(request->form);
+	u64 next = packet_start(ring, head + ring->packet_size - 1);
+
+	if (head != next && fits(ring, request, head, extended, place))
+		return true;
+	return fits(ring, request, next + sizeof(struct ktrail_packet),
+		    depth ? extended : request->form, place) &&
+	       may_open(ring, next);
+}
+
+static bool drop(struct ktrail_ring *ring)
+{
+	ring_store(&ring->private_limit, 0);
+	ring_count_lost(ring);
+	return false;
+}
+
+bool ring_reserve(struct ktrail_ring *ring, const struct ring_request *request,
+		  struct ring_write *write)
+{
+	struct place place;
+	u64 old, lost, start;
+
+	if (!enter(ring, write))
+		return drop(ring);
+
+	do {
+		old = ring_load(&ring->head);
+		write->time = stamp(ring, write->depth);
+		if (!find_place(ring, request, old, write->depth, &place))
+			return drop(ring);
+
+		start = packet_start(ring, place.begin);
+		ring_store(&ring->private_limit,
+			   write->depth ? 0 : start + ring->packet_size);
+		/* Sampled inside the loop, so that a later packet has no less. */
+		lost = ring_load(&ring->lost);
+	} while (!ring_local_cmpxchg(&ring->head, old, place.end));
+
+	/*
+	 * Pairs with the read barrier between a snapshot's copy and its load of
+	 * head: if the copy holds any byte of ours, head shows the overwrite.
+	 * The ordinary event needs none, since it opens no packet.
+	 */
+	ring_write_barrier();
+
+	if (place.begin != old) {
+		if (packet_offset(ring, old))
+			close_packet(ring, old, write->time, lost);
+		open_packet(ring, start, write->time);
+	}
+
+	if (write->depth)
+		ring_local_inc(&ring->nested_events);
+	else
+		ring->events++;
+
+	write->context = ktrail_put_header(ring_at(ring, place.begin),
+					   place.form, request->id,
+					   write->time);
+	write->payload = ring_at(ring, place.payload);
+	for (u8 *pad = (u8 *)write->context + request->context_size;
+	     pad < (u8 *)write->payload; pad++)
+		*pad = 0;
+	return true;
+}
+
+bool ring_publish(struct ktrail_ring *ring)
+{
+	bool closed = false;
+	u64 head;
+
+	/* An interrupt just before nest drops has left its records to us. */
+	do {
+		ring_store(&ring->nest, 1);
+		head = ring_load(&ring->head);
+		closed |= ring_load(&ring->commit) < packet_start(ring, head);
+		/*
+		 * Pairs with the reader's acquire of commit: one that sees this
+		 * position also sees every byte below it.
+		 */
+		ring_store_release(&ring->commit, head);
+		ring_store(&ring->nest, 0);
+	} while (ring_load(&ring->head) != head);
+
+	return closed;
+}
+
+/*
+ * A nested writer cannot publish, so it notes for crash recovery that all from
+ * its entry to head is whole. Two spans for each depth are enough: only a
+ * reservation by an interrupted writer splits them, and by the second split the
+ * older span lies within commit or a shallower span.
+ */
+static void note_done(struct ktrail_ring *ring, u32 depth, u64 begin, u64 end)
+{
+	struct ktrail_span *spans = ring->done[depth - 1];
+	int newer = ring_load(&spans[1].end) > ring_load(&spans[0].end);
+	struct ktrail_span *span = &spans[newer];
+
+	if (begin == end)
+		return;
+	if (ring_load(&span->end) < begin) {
+		span = &spans[!newer];
+		/* Above the old end: the span is empty until its end moves. */
+		ring_store(&span->begin, begin);
+	}
+	ring_store(&span->end, end);
+}
+
+bool ring_commit(struct ktrail_ring *ring, const struct ring_write *write)
+{
+	u64 head;
+
+	if (!write->depth)
+		return ring_publish(ring);
+	if (write->depth >= KTRAIL_MAX_NESTING)
+		return false;
+
+	do {
+		ring_store(&ring->nest, write->depth + 1);
+		head = ring_load(&ring->head);
+		note_done(ring, write->depth, write->entry, head);
+		ring_store(&ring->nest, write->depth);
+	} while (ring_load(&ring->head) != head);
+
+	return false;
+}
+
+bool ring_flush(struct ktrail_ring *ring)
+{
+	struct ring_write write;
+	u64 old, now, lost;
+
+	if (!enter(ring, &write))
+		return false;
+
+	/* It opens no packet, so a quiet ring never fills with empty ones. */
+	while (packet_offset(ring, old = ring_load(&ring->head))) {
+		ring_store(&ring->private_limit, 0);
+		now = stamp(ring, write.depth);
+		lost = ring_load(&ring->lost);
+		if (ring_local_cmpxchg(&ring->head, old,
+				       packet_start(ring, old) +
+					       ring->packet_size)) {
+			/* As in ring_reserve(): the opener may not be there. */
+			ring_write_barrier();
+			close_packet(ring, old, now, lost);
+			break;
+		}
+	}
+
+	return ring_commit(ring, &write);
+}
+
+bool ring_release(struct ktrail_ring *ring, u64 sequence)
+{
+	if (sequence < ring_load(&ring->consumed) ||
+	    sequence > ring_produced(ring))
+		return false;
+
+	ring_store(&ring->consumed, sequence);
+	/* Pairs with the acquire in may_open(). */
+	ring_store_release(&ring->private_stop, sequence + packet_count(ring));
+	return true;
+}
