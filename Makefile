@@ -7,6 +7,8 @@ PKGS	:= numa uuid json-c zlib libzstd libkdumpfile libtracefs libtraceevent
 VERSION	 = $(shell sed -n 's/.*define KTRAIL_VERSION[^"]*"\(.*\)"/\1/p' \
 		   include/ktrail/version.h)
 
+# One spelling, because the dependency files record it.
+override BUILD := $(patsubst $(CURDIR)/%,%,$(abspath $(BUILD)))
 export BUILD
 MAKEFLAGS += --no-print-directory --no-builtin-rules
 

@@ -19,6 +19,13 @@ die() {
 	exit 1
 }
 
+# locked_make GOAL...: safe beside another script that builds in $BUILD.
+locked_make() {
+	mkdir -p "$BUILD"
+	flock "$BUILD/.lock" env -u MAKEFLAGS -u MAKELEVEL \
+		make -C "$ROOT" -s -j"$(nproc)" "$@" >&2
+}
+
 # cached NAME COMMAND...
 #
 # Unless $CACHE/NAME exists, run COMMAND in an empty directory and rename that

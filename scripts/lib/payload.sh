@@ -14,24 +14,21 @@ sh_quote() {
 # The guest gets copies, so that a later build cannot change it as it runs.
 payload_programs() {
 	local dir=$BUILD/module/$KERNEL_RELEASE file
+	local -a programs=("$ROOT/scripts/guest/vm-reset")
 
 	mkdir -p "$RUN"/guest/{bin,kmods} "$dir"
-	(
-		flock 9
-		if ((build)); then
-			env -u MAKEFLAGS -u MAKELEVEL \
-				make -C "$ROOT" -s -j"$(nproc)" guest-programs >&2
-			"$ROOT/scripts/build-module" --kernel "$kernel" \
-				KTRAIL_TESTS=y >/dev/null
-		fi
-		for file in "$BUILD"/{ktrail,ktrail-consumerd,examples/*,tests/bin/*}; do
-			[[ ! -f $file ]] || cp "$file" "$RUN/guest/bin"
-		done
-		flock "$dir/.lock" find "$dir" -name '*.ko' \
-			-exec cp -t "$RUN/guest/kmods" {} +
-	) 9>"$BUILD/.lock"
+	if ((build)); then
+		locked_make guest-programs
+		"$ROOT/scripts/build-module" --kernel "$kernel" KTRAIL_TESTS=y \
+			>/dev/null
+	fi
+	for file in "$BUILD"/{ktrail,ktrail-consumerd,examples/*,tests/bin/*}; do
+		[[ ! -f $file ]] || programs+=("$file")
+	done
+	flock "$BUILD/.lock" cp -t "$RUN/guest/bin" "${programs[@]}"
+	flock "$dir/.lock" find "$dir" -name '*.ko' \
+		-exec cp -t "$RUN/guest/kmods" {} +
 
-	cp "$ROOT/scripts/guest/vm-reset" "$RUN/guest/bin"
 	if [[ $append == *crashkernel=* ]]; then
 		tool_fetch kexec
 		ln -s "$CACHE/tools/kexec/usr/sbin/kexec" "$RUN/guest/bin"

@@ -1,0 +1,160 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2154
+# Run the files of tests/guest: a boot for each "# vm:" line, then host parts.
+
+# file_header FILE KEY
+file_header() {
+	sed -n "s/^# $2: *//p" "$1"
+}
+
+# file_functions FILE: its test_, verify_ and host_ functions, in file order.
+file_functions() {
+	# shellcheck disable=SC2016 # for the inner shell
+	OUT=$RESULTS bash -ec '. "$ROOT/tests/guest/lib.sh"; . "$0" >&2
+		shopt -s extdebug
+		for f in $(compgen -A function); do declare -F "$f"; done' "$1" |
+		sort -k2n | awk '$1 ~ /^(test|verify|host)_/ { print $1 }'
+}
+
+# Print the mistakes in a file that would keep a function from ever running.
+file_mistakes() {
+	local function
+
+	((${#functions[@]})) || echo "it has no test_ or host_ function"
+	grep -oE '^(test|verify|host)_\w+ *\(' "$file" | sort | uniq -d |
+		sed 's/ *($/ is defined twice/'
+	for function in "${functions[@]}"; do
+		[[ $function != verify_* ]] || has_function "test_${function#*_}" ||
+			echo "$function has no test_${function#*_}"
+	done
+}
+
+has_function() {
+	[[ " ${functions[*]} " == *" $1 "* ]]
+}
+
+# host_part FUNCTION
+host_part() {
+	limited "${limit:-600}" env OUT="$OUT" "$ROOT/scripts/test/on-host" \
+		"$file" "$1" &>>"$OUT.log"
+}
+
+# conclude NAME STATUS: report the test that $OUT belongs to.
+conclude() {
+	if (($2)) || [[ -e $OUT.failed ]]; then
+		report_fail "$1" "$OUT.log"
+		return
+	elif [[ -e $OUT.skip ]]; then
+		report_skip "$1" "$(<"$OUT.skip")"
+	else
+		report_pass "$1"
+	fi
+	[[ ${KTRAIL_KEEP-} ]] || rm -rf "$OUT"
+}
+
+# kernel_was_quiet BEHAVIOUR: judge that test's share of the console log. With
+# an empty name, what came before the first test.
+kernel_was_quiet() {
+	# shellcheck disable=SC2034 # for console_faults
+	local reboot=0 expected
+
+	expected=$(cat "$dir/expect" "$OUT.expect" 2>/dev/null | paste -sd'|') ||
+		true
+	awk -v wanted="$1" '{ sub(/\r$/, "") }
+		/ktrail-test: / { test = $NF }
+		test == wanted' "$dir/console" >"$OUT.console"
+	[[ $(console_faults "$OUT.console") ]] || return 0
+	console_show "$OUT.console" 2>>"$OUT.log"
+	return 1
+}
+
+guest_judge() {
+	local OUT=$dir/$1 status=1
+
+	if [[ -s $OUT.status ]]; then
+		status=$(<"$OUT.status")
+	elif ((died++)); then
+		echo "FAIL: not run, because the guest had died" >>"$OUT.log"
+	else
+		echo "FAIL: the guest ended before this test did" |
+			cat - "$dir/vm.log" >>"$OUT.log"
+	fi
+	kernel_was_quiet "$1" || status=1
+	if ((!status)) && [[ ! -e $OUT.skip ]] && has_function "verify_$1"; then
+		host_part "verify_$1" || status=$?
+	fi
+	conclude "$name/$1$label" "$status"
+}
+
+# guest_boot OPTIONS BEHAVIOUR...
+guest_boot() {
+	local dir label=${1:+ [$1]} died=0 i test OUT
+	local -a options
+
+	mapfile -t options < <(xargs -r printf '%s\n' <<<"$1")
+	shift
+	dir=$(mktemp -d "$RESULTS/${name##*/}.XXX")
+	(cd "$dir" && mkdir "$@" && touch console expect)
+	for i in "${!options[@]}"; do
+		case ${options[i]} in
+		--expect) echo "${options[i + 1]-}" ;;
+		--expect=*) echo "${options[i]#*=}" ;;
+		esac
+	done >"$dir/expect"
+
+	limited 0 "$ROOT/scripts/vm" --share "$dir" --console "$dir/console" \
+		"${options[@]}" -- ROOT="$ROOT" BUILD="$BUILD" \
+		"$ROOT/scripts/test/in-guest" "$file" "${limit:-120}" "$@" \
+		&>"$dir/vm.log" || true
+
+	for test; do
+		guest_judge "$test"
+	done
+	OUT=$dir/vm
+	if ((!died)) && { ! kernel_was_quiet '' || [[ ! -e $dir/finished ]]; }; then
+		report_fail "$name (outside any test)$label" "$OUT.log"
+	fi
+}
+
+guest_run_file() {
+	local file=$1 name limit function options status OUT
+	local -a functions tests=() boots
+
+	name=guest/$(basename "$file" .sh)
+	OUT=$RESULTS/${name##*/}
+	mapfile -t functions < <(file_functions "$file" 2>"$OUT.log")
+	if file_mistakes | grep . >>"$OUT.log"; then
+		! selected "tests/$name.sh" || report_fail "$name" "$OUT.log"
+		((${#functions[@]})) || return 0
+	fi
+	limit=$(file_header "$file" timeout)
+
+	for function in "${functions[@]}"; do
+		selected "tests/$name.sh" || selected "$name/${function#*_}" || continue
+		case $function in
+		test_*)
+			tests+=("${function#*_}")
+			;;
+		host_*)
+			OUT=$RESULTS/${name##*/}.$function status=0
+			mkdir "$OUT"
+			host_part "$function" || status=$?
+			conclude "$name/${function#*_}" "$status"
+			;;
+		esac
+	done
+
+	((${#tests[@]})) || return 0
+	mapfile -t boots < <(file_header "$file" vm)
+	for options in "${boots[@]:-}"; do
+		guest_boot "$options" "${tests[@]}"
+	done
+}
+
+guest_run_all() {
+	local file
+
+	for file in "$ROOT"/tests/guest/*.sh; do
+		[[ $file == */lib.sh ]] || guest_run_file "$file"
+	done
+}
