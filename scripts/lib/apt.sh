@@ -4,12 +4,17 @@
 # has private apt state in the cache; the host's is only read.
 
 # The host's own address for the suite that matches the regular expression $1.
+# Other vendors use Debian's suite names too, so the origin decides where it is
+# known; before the first apt-get update it is not.
 apt_mirror() {
 	# shellcheck disable=SC2016 # apt expands these
-	apt-get indextargets --no-release-info \
-		--format '$(RELEASE) $(COMPONENT) $(REPO_URI)' |
-		awk -v suite="^($1)\$" \
-			'$1 ~ suite && $2 == "main" && !seen++ { print $3 }'
+	local format='$(RELEASE) $(COMPONENT) $(REPO_URI) $(ORIGIN)'
+
+	{
+		apt-get indextargets --format "$format" | awk '$4 == "Debian"'
+		apt-get indextargets --format "$format" --no-release-info
+	} | awk -v suite="^($1)\$" \
+		'$1 ~ suite && $2 == "main" && !seen++ { print $3 }'
 }
 
 apt_sources() {

@@ -64,7 +64,7 @@ monitor_run() {
 		fi
 	done
 	qmp quit
-	monitor_stop
+	monitor_stop 5
 }
 
 monitor_message() {
@@ -102,9 +102,10 @@ monitor_idle() {
 	fi
 }
 
+# monitor_stop SECONDS: give QEMU that long to exit, then drain its output.
 monitor_stop() {
 	[[ ${QEMU_PID-} ]] || return 0
-	timeout "${1:-5}" tail -f -s 0.02 --pid "$QEMU_PID" /dev/null ||
+	timeout "$1" tail -f -s 0.02 --pid "$QEMU_PID" /dev/null ||
 		kill -KILL "$QEMU_PID" || true
 	QEMU_PID=
 	wait

@@ -54,8 +54,8 @@ conclude() {
 
 # kernel_was_quiet BEHAVIOUR: judge that test's share of the console log. With
 # an empty name, what came before the first test.
+# shellcheck disable=SC2034 # console_faults reads reboot and expected
 kernel_was_quiet() {
-	# shellcheck disable=SC2034 # for console_faults
 	local reboot=0 expected
 
 	expected=$(cat "$dir/expect" "$OUT.expect" 2>/dev/null | paste -sd'|') ||
