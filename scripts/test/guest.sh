@@ -131,6 +131,7 @@ guest_run_file() {
 
 	for function in "${functions[@]}"; do
 		selected "tests/$name.sh" || selected "$name/${function#*_}" || continue
+		((built++)) || locked_make guest-programs
 		case $function in
 		test_*)
 			tests+=("${function#*_}")
@@ -152,7 +153,7 @@ guest_run_file() {
 }
 
 guest_run_all() {
-	local file
+	local file built=0
 
 	for file in "$ROOT"/tests/guest/*.sh; do
 		[[ $file == */lib.sh ]] || guest_run_file "$file"
