@@ -27,9 +27,11 @@
 		barrier();                 \
 	} while (0)
 
-/* Each use in the ring says what it pairs with. */
+/* Pairs with ring_store_release(), as each use says. */
 #define ring_load_acquire(p) smp_load_acquire(p)
+/* Pairs with an acquire here or in user space, as each use says. */
 #define ring_store_release(p, value) smp_store_release(p, value)
+/* Pairs with the read barrier of a snapshot in user space. */
 #define ring_write_barrier() smp_wmb()
 
 /* Atomic against this CPU's interrupts only: on x86, no LOCK prefix. */

@@ -1,0 +1,23 @@
+# SPDX-License-Identifier: GPL-2.0
+
+subdir-ccflags-y := -I$(src)/include -I$(src)/include/uapi
+ccflags-y := -I$(src)/module -I$(src)/module/ring/env
+
+# The function tracer's call would add to every event, and could recurse.
+ccflags-remove-y := $(CC_FLAGS_FTRACE)
+
+obj-m := ktrail.o
+
+ktrail-y := $(addprefix module/, \
+	main.o device.o session.o channel.o stream.o schema.o record.o \
+	reply.o stream_file.o)
+ktrail-y += $(addprefix module/ring/, ring.o area.o)
+ktrail-y += $(addprefix module/events/, \
+	catalog.o event.o emit.o native.o \
+	sched.o irq.o timer.o block.o net.o memory.o power.o \
+	syscall.o syscall_types.o user_string.o statedump.o \
+	driver.o encode.o)
+
+ifeq ($(KTRAIL_TESTS),y)
+obj-m += tests/kmod/
+endif

@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Every difference between kernels and between architectures. Each is found by
+ * a feature where the preprocessor can see one, since vendors backport.
+ * Tracepoint prototypes are checked where they are used: see KT_FITS().
+ */
+#ifndef _KTRAIL_COMPAT_H
+#define _KTRAIL_COMPAT_H
+
+#include <linux/compat.h>
+#include <linux/mm.h>
+#include <linux/preempt.h>
+#include <linux/tracepoint.h>
+#include <linux/version.h>
+#include <linux/workqueue.h>
+
+#include <asm/syscall.h>
+
+#ifndef CONFIG_64BIT
+#error "ktrail needs a 64-bit kernel"
+#endif
+
+/*
+ * Tracepoints turned preemption off for their probes until they learnt to let
+ * system call probes fault.
+ */
+#ifdef __DECLARE_TRACE_SYSCALL
+#define kt_probe_enter() preempt_disable_notrace()
+#define kt_probe_exit() preempt_enable_notrace()
+#else
+#define kt_probe_enter() barrier()
+#define kt_probe_exit() barrier()
+#endif
+
+#ifdef try_cmpxchg_local
+#define kt_try_cmpxchg_local(p, old, new) try_cmpxchg_local(p, old, new)
+#else
+#define kt_try_cmpxchg_local(p, old, new) \
+	(cmpxchg_local(p, *(old), new) == *(old))
+#endif
+
+/* A backport leaves vm_flags const; the cast serves that case too. */
+static inline void kt_vm_flags_mod(struct vm_area_struct *vma,
+				   unsigned long set, unsigned long clear)
+{
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 3, 0)
+	vm_flags_mod(vma, set, clear);
+#else
+	*(unsigned long *)&vma->vm_flags = (vma->vm_flags | set) & ~clear;
+#endif
+}
+
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 17, 0)
+#define kt_unbound_wq system_dfl_wq
+#else
+#define kt_unbound_wq system_unbound_wq
+#endif
+
+/* The header that lists __SYSCALL(number, function) for native calls. */
+#if defined(CONFIG_X86_64)
+#define KT_SYSCALL_LIST <asm/syscalls_64.h>
+#elif __has_include(<asm/syscall_table_64.h>)
+#define KT_SYSCALL_LIST <asm/syscall_table_64.h>
+#else
+#define KT_SYSCALL_LIST <asm/unistd.h>
+#endif
+
+/* Whether a number in the range of native calls means another call. */
+static __always_inline bool kt_in_32bit_syscall(void)
+{
+#ifdef CONFIG_X86_64
+	return in_ia32_syscall();
+#else
+	return in_compat_syscall();
+#endif
+}
+
+/* Argument @i of a native call, without fetching the other five. */
+static __always_inline u64 kt_syscall_arg(struct pt_regs *regs, int i)
+{
+#ifdef CONFIG_X86_64
+	const unsigned long *args[] = { &regs->di,  &regs->si, &regs->dx,
+					&regs->r10, &regs->r8, &regs->r9 };
+
+	return *args[i];
+#else
+	unsigned long args[6];
+
+	syscall_get_arguments(current, regs, args);
+	return args[i];
+#endif
+}
+
+#ifdef CONFIG_X86_LOCAL_APIC
+#define KT_HAVE_X86_VECTORS
+#endif
+
+#endif

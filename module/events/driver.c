@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The exported interface for other modules' own events. */
+
+#include <linux/export.h>
+#include <linux/rculist.h>
+
+#include <ktrail/driver.h>
+
+#include "emit.h"
+#include "encode.h"
+#include "session.h"
+
+static int attach(struct kt_event *event)
+{
+	struct ktrail_event *owner = (struct ktrail_event *)event->type->data;
+
+	/* An emitter still on this node would walk the list a second time. */
+	if (event->listener.node.pprev)
+		cond_synchronize_rcu(event->listener.left_at);
+	hlist_add_head_rcu(&event->listener.node, &owner->listeners);
+	return 0;
+}
+
+static void detach(struct kt_event *event)
+{
+	hlist_del_rcu(&event->listener.node);
+	event->listener.left_at = get_state_synchronize_rcu();
+}
+
+static const struct kt_source source = { attach, detach };
+
+int ktrail_register(struct ktrail_event *event)
+{
+	struct kt_type_info info = {
+		.name = event->name,
+		.fields = event->fields,
+		.source = &source,
+		.data = event,
+	};
+	const char *culprit, *error;
+	struct kt_type *type;
+
+	if (!event->name || !*event->name ||
+	    strlen(event->name) >= KTRAIL_EVENT_NAME_SIZE)
+		return -EINVAL;
+	error = kt_fields_check(event->fields, &culprit);
+	if (error) {
+		pr_err("ktrail: event %s: %s %s\n", event->name, culprit, error);
+		return -EINVAL;
+	}
+	info.align = kt_fields_align(event->fields) / 8;
+
+	mutex_lock(&kt_lock);
+	type = kt_catalog_add(&info);
+	if (!IS_ERR(type))
+		event->type = type;
+	mutex_unlock(&kt_lock);
+	return PTR_ERR_OR_ZERO(type);
+}
+EXPORT_SYMBOL_GPL(ktrail_register);
+
+void ktrail_unregister(struct ktrail_event *event)
+{
+	mutex_lock(&kt_lock);
+	if (event->type)
+		kt_events_remove_type(event->type);
+	event->type = NULL;
+	mutex_unlock(&kt_lock);
+}
+EXPORT_SYMBOL_GPL(ktrail_unregister);
+
+void __ktrail_emit(struct ktrail_event *owner, const u64 *values, size_t count)
+{
+	struct kt_event *event;
+
+	rcu_read_lock_sched_notrace();
+	hlist_for_each_entry_rcu_notrace(event, &owner->listeners,
+					 listener.node) {
+		void *buffer = kt_scratch_get(event);
+		long size;
+
+		if (!buffer)
+			continue;
+		size = kt_encode(buffer, KT_SCRATCH_SIZE, owner->fields, values,
+				 count);
+		if (size < 0)
+			kt_emit_lost(event);
+		else
+			kt_emit(event, buffer, size);
+		kt_scratch_put();
+	}
+	rcu_read_unlock_sched_notrace();
+}
+EXPORT_SYMBOL_GPL(__ktrail_emit);

@@ -1,0 +1,262 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include <linux/slab.h>
+
+#include "event.h"
+#include "record.h"
+#include "session.h"
+#include "syscall.h"
+
+#define for_each_event(event, channel) \
+	list_for_each_entry(event, &(channel)->events, in_channel)
+
+static struct kt_event *find(struct kt_channel *channel, struct kt_type *type)
+{
+	struct kt_event *event;
+
+	list_for_each_entry(event, &type->events, in_type)
+		if (event->channel == channel)
+			return event;
+	return NULL;
+}
+
+static struct kt_event *create(struct kt_channel *channel, struct kt_type *type)
+{
+	struct kt_event *event;
+
+	if (channel->nr_events == KTRAIL_MAX_EVENTS)
+		return ERR_PTR(-ENOSPC);
+	event = kzalloc(sizeof(*event), GFP_KERNEL);
+	if (!event)
+		return ERR_PTR(-ENOMEM);
+
+	event->channel = channel;
+	event->cpus = channel->cpus;
+	event->type = type;
+	event->align = type->align;
+	list_add_tail(&event->in_channel, &channel->events);
+	list_add_tail(&event->in_type, &type->events);
+	channel->nr_events++;
+	return event;
+}
+
+/*
+ * Ids are given out here, not at enabling, so that the metadata holds only what
+ * was really recorded: Trace Compass picks its analyses from the declarations.
+ */
+static int declare(struct kt_event *event)
+{
+	struct ktrail_event_record *template = event->type->record, *record;
+	struct kt_channel *channel = event->channel;
+	bool is_short = !(event->type->flags & KT_TYPE_RARE) &&
+			channel->nr_short_ids < KTRAIL_TYPE1_ESCAPE;
+	int err;
+
+	if (event->declared)
+		return 0;
+	event->id = is_short ? channel->nr_short_ids :
+			       KTRAIL_TYPE1_ESCAPE + channel->nr_long_ids;
+	event->form = ktrail_best_form(channel->header_type, event->id);
+
+	record = kmemdup(template, template->record.size, GFP_KERNEL);
+	if (!record)
+		return -ENOMEM;
+	record->channel = channel->id;
+	record->id = event->id;
+	kt_record_seal(&record->record);
+	err = kt_schema_take(&channel->session->schema, &record->record);
+	if (err)
+		return err;
+
+	if (is_short)
+		channel->nr_short_ids++;
+	else
+		channel->nr_long_ids++;
+	event->declared = true;
+	return 0;
+}
+
+static int attach(struct kt_event *event)
+{
+	const struct kt_source *source = event->type->source;
+	int err = declare(event);
+
+	if (!err && source && !event->attached)
+		err = source->attach(event);
+	event->attached = !err;
+	return err;
+}
+
+static void detach(struct kt_event *event)
+{
+	if (event->attached && event->type->source)
+		event->type->source->detach(event);
+	event->attached = false;
+}
+
+static void unsilence(struct kt_event *event)
+{
+	bool in_place = !(event->type->flags & KT_TYPE_GENERIC) &&
+			event->form != ktrail_extended_form(event->form);
+
+	/*
+	 * Pairs with a consumer's acquire of commit, by way of the probe that
+	 * loads the mode: whoever sees a record sees its type in the schema.
+	 */
+	smp_store_release(&event->mode,
+			  in_place ? event->form : KT_MODE_GENERIC);
+}
+
+static void disable(struct kt_event *event);
+
+static void release_companion(struct kt_event *event)
+{
+	struct kt_event *companion;
+
+	if (!event->type->companion)
+		return;
+	companion = find(event->channel, event->type->companion);
+	if (!--companion->sponsors)
+		disable(companion);
+}
+
+static void disable(struct kt_event *event)
+{
+	if (!event->enabled)
+		return;
+	WRITE_ONCE(event->mode, KT_MODE_OFF);
+	detach(event);
+	event->enabled = false;
+	release_companion(event);
+}
+
+int kt_event_enable(struct kt_channel *channel, struct kt_type *type)
+{
+	struct kt_event *event = find(channel, type) ?: create(channel, type);
+	int err = PTR_ERR_OR_ZERO(event);
+
+	if (err || event->enabled)
+		return err;
+
+	if (type->companion) {
+		err = kt_event_enable(channel, type->companion);
+		if (err)
+			return err;
+		find(channel, type->companion)->sponsors++;
+	}
+
+	event->enabled = true;
+	if (channel->session->state == KTRAIL_STATE_RUNNING) {
+		err = attach(event);
+		if (err)
+			disable(event);
+		else
+			unsilence(event);
+		kt_session_changed(channel->session);
+	}
+	return err;
+}
+
+int kt_event_disable(struct kt_channel *channel, struct kt_type *type)
+{
+	struct kt_event *event = find(channel, type);
+
+	if (!event || !event->enabled)
+		return -ENOENT;
+	disable(event);
+	return 0;
+}
+
+void kt_events_list(struct kt_channel *channel, struct kt_reply *reply)
+{
+	struct ktrail_event_status status = { .channel = channel->id };
+	struct kt_event *event;
+
+	for_each_event(event, channel) {
+		if (!event->enabled || event->type->flags & KT_TYPE_HIDDEN)
+			continue;
+		strscpy_pad(status.name, event->type->name.text,
+			    sizeof(status.name));
+		kt_reply_add(reply, &status, sizeof(status));
+	}
+}
+
+int kt_events_attach(struct kt_channel *channel)
+{
+	unsigned int common = 0;
+	struct kt_event *event;
+	int err;
+
+	for_each_event(event, channel)
+		common += event->enabled &&
+			  !(event->type->flags & KT_TYPE_RARE);
+	err = kt_channel_declare(channel, common <= KTRAIL_TYPE1_ESCAPE);
+
+	for_each_event(event, channel)
+		if (!err && event->enabled)
+			err = attach(event);
+	return err;
+}
+
+void kt_events_unsilence(struct kt_channel *channel)
+{
+	struct kt_event *event;
+
+	for_each_event(event, channel)
+		if (event->attached)
+			unsilence(event);
+}
+
+void kt_events_silence(struct kt_channel *channel)
+{
+	struct kt_event *event;
+
+	for_each_event(event, channel)
+		WRITE_ONCE(event->mode, KT_MODE_OFF);
+}
+
+void kt_events_detach(struct kt_channel *channel)
+{
+	struct kt_event *event;
+
+	for_each_event(event, channel)
+		detach(event);
+}
+
+void kt_events_synchronize(void)
+{
+	/* For a probe that has begun but has not turned preemption off yet. */
+	tracepoint_synchronize_unregister();
+	/* For every writer, since all of them run with preemption off. */
+	synchronize_rcu();
+}
+
+static void free_event(struct kt_event *event)
+{
+	event->channel->nr_events--;
+	list_del(&event->in_channel);
+	list_del(&event->in_type);
+	kfree(event);
+}
+
+void kt_events_free(struct kt_channel *channel)
+{
+	struct kt_event *event, *next;
+
+	list_for_each_entry_safe(event, next, &channel->events, in_channel)
+		free_event(event);
+	kt_syscalls_free(channel);
+}
+
+void kt_events_remove_type(struct kt_type *type)
+{
+	struct kt_event *event, *next;
+
+	list_for_each_entry(event, &type->events, in_type)
+		disable(event);
+	kt_events_synchronize();
+
+	list_for_each_entry_safe(event, next, &type->events, in_type)
+		free_event(event);
+	kt_catalog_remove(type);
+}

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The order in which the parts of the module start and end. */
+
+#include <linux/module.h>
+
+#include <ktrail/version.h>
+
+#include "channel.h"
+#include "device.h"
+#include "events/catalog.h"
+#include "events/emit.h"
+#include "events/native.h"
+#include "events/statedump.h"
+#include "events/syscall.h"
+
+static const struct {
+	int (*init)(void);
+	void (*exit)(void);
+} parts[] = {
+	{ kt_scratch_init, kt_scratch_exit },
+	{ .exit = kt_catalog_exit },
+	{ kt_native_init },
+	{ kt_syscalls_init },
+	{ kt_statedump_init },
+	{ kt_channels_init, kt_channels_exit },
+	{ kt_device_init, kt_device_exit },
+};
+
+static void unwind(size_t count)
+{
+	while (count--)
+		if (parts[count].exit)
+			parts[count].exit();
+}
+
+static int __init ktrail_init(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
+		int err = parts[i].init ? parts[i].init() : 0;
+
+		if (err) {
+			unwind(i);
+			return err;
+		}
+	}
+	return 0;
+}
+
+/* Each session and descriptor pins the module, so none is left by now. */
+static void __exit ktrail_exit(void)
+{
+	unwind(ARRAY_SIZE(parts));
+}
+
+module_init(ktrail_init);
+module_exit(ktrail_exit);
+
+MODULE_DESCRIPTION("Kernel tracer and flight recorder that writes CTF");
+MODULE_LICENSE("GPL");
+MODULE_VERSION(KTRAIL_VERSION);

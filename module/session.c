@@ -1,0 +1,366 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include <linux/ctype.h>
+#include <linux/module.h>
+#include <linux/slab.h>
+#include <linux/utsname.h>
+
+#include <ktrail/version.h>
+
+#include "events/event.h"
+#include "events/statedump.h"
+#include "events/syscall.h"
+#include "record.h"
+#include "session.h"
+
+DEFINE_MUTEX(kt_lock);
+static LIST_HEAD(sessions);
+static unsigned int nr_sessions;
+
+/* Names become file names. */
+static bool valid_name(const char *name)
+{
+	if (!*name || *name == '.')
+		return false;
+	for (; *name; name++)
+		if (*name == '/' || (isascii(*name) && iscntrl(*name)))
+			return false;
+	return true;
+}
+
+void kt_session_changed(struct kt_session *session)
+{
+	/* Pairs with the acquire in the STATUS ioctl: it sees the change. */
+	atomic_inc_return_release(&session->generation);
+	wake_up_all(&session->watchers);
+}
+
+/* Both clocks are slewed alike, so the offset moves only when one is set. */
+static int note_clock(struct kt_session *session)
+{
+	struct ktrail_clock_record clock = {
+		.record = { .size = sizeof(clock), .kind = KTRAIL_RECORD_CLOCK },
+		.since = ktime_get_ns(),
+		.offset = ktime_to_ns(ktime_mono_to_real(0)),
+	};
+	int err;
+
+	if (clock.offset == session->clock_offset)
+		return 0;
+	kt_record_seal(&clock.record);
+	err = kt_schema_append(&session->schema, &clock.record);
+	if (!err)
+		session->clock_offset = clock.offset;
+	return err;
+}
+
+/* Deferrable and unbound: it wakes no idle CPU and avoids isolated ones. */
+static void watch_clock(struct work_struct *work)
+{
+	struct kt_session *session =
+		container_of(work, struct kt_session, clock_watch.work);
+
+	note_clock(session);
+	queue_delayed_work(kt_unbound_wq, &session->clock_watch, HZ);
+}
+
+static int begin_schema(struct kt_session *session)
+{
+	const struct new_utsname *uts = utsname();
+	const char *const settings[][2] = {
+		{ "hostname", uts->nodename },
+		{ "sysname", uts->sysname },
+		{ "kernel_release", uts->release },
+		{ "kernel_version", uts->version },
+		{ "machine", uts->machine },
+		{ "producer_version", KTRAIL_VERSION },
+	};
+	struct ktrail_session_record fixed = {
+		.magic = KTRAIL_SCHEMA_MAGIC,
+		.version = KTRAIL_SCHEMA_VERSION,
+		.flags = session->flags,
+	};
+	struct kt_builder builder;
+	int err;
+
+	export_uuid(fixed.uuid, &session->uuid);
+	kt_record_begin(&builder, sizeof(fixed));
+	fixed.name = kt_record_text(&builder, session->name);
+	err = kt_schema_take(&session->schema,
+			     kt_record_end(&builder, KTRAIL_RECORD_SESSION,
+					   &fixed, sizeof(fixed)));
+
+	for (size_t i = 0; !err && i < ARRAY_SIZE(settings); i++)
+		err = kt_schema_set(&session->schema, settings[i][0],
+				    settings[i][1]);
+	return err ?: note_clock(session);
+}
+
+static void free_session(struct kref *ref)
+{
+	struct kt_session *session = container_of(ref, struct kt_session, ref);
+	struct kt_channel *channel;
+
+	kt_for_each_channel(channel, session)
+		kt_channel_free(channel);
+	kt_schema_free(&session->schema);
+	kvfree(session);
+}
+
+void kt_session_put(struct kt_session *session)
+{
+	kref_put(&session->ref, free_session);
+}
+
+static struct kt_session *lookup(const char *name)
+{
+	struct kt_session *session;
+
+	lockdep_assert_held(&kt_lock);
+	list_for_each_entry(session, &sessions, node)
+		if (!strcmp(session->name, name))
+			return session;
+	return NULL;
+}
+
+struct kt_session *kt_session_find(const char *name)
+{
+	struct kt_session *session = lookup(name);
+
+	if (!session)
+		return ERR_PTR(-ENOENT);
+	kref_get(&session->ref);
+	return session;
+}
+
+struct kt_session *kt_session_create(const char *name, u32 flags)
+{
+	struct kt_session *session;
+	int err;
+
+	if (!valid_name(name))
+		return ERR_PTR(-EINVAL);
+	if (lookup(name))
+		return ERR_PTR(-EEXIST);
+	if (nr_sessions == KTRAIL_MAX_SESSIONS)
+		return ERR_PTR(-ENOSPC);
+
+	session = kvzalloc(sizeof(*session), GFP_KERNEL);
+	if (!session)
+		return ERR_PTR(-ENOMEM);
+	kref_init(&session->ref);
+	strscpy(session->name, name, sizeof(session->name));
+	uuid_gen(&session->uuid);
+	session->flags = flags;
+	session->clock_offset = S64_MIN;
+	kt_schema_init(&session->schema);
+	init_waitqueue_head(&session->watchers);
+	spin_lock_init(&session->consumer_lock);
+	INIT_DEFERRABLE_WORK(&session->clock_watch, watch_clock);
+
+	err = begin_schema(session);
+	if (err) {
+		kt_session_put(session);
+		return ERR_PTR(err);
+	}
+
+	__module_get(THIS_MODULE);
+	kref_get(&session->ref);
+	list_add_tail(&session->node, &sessions);
+	nr_sessions++;
+	return session;
+}
+
+void kt_session_list(struct kt_reply *reply)
+{
+	struct kt_session *session;
+
+	list_for_each_entry(session, &sessions, node)
+		kt_reply_add(reply, session->name, sizeof(session->name));
+}
+
+int kt_session_add_channel(struct kt_session *session,
+			   struct ktrail_channel *config)
+{
+	struct kt_channel *channel;
+
+	if (!valid_name(config->name))
+		return -EINVAL;
+	kt_for_each_channel(channel, session)
+		if (!strcmp(channel->name, config->name))
+			return -EEXIST;
+	if (session->nr_channels == KTRAIL_MAX_CHANNELS)
+		return -ENOSPC;
+
+	config->id = session->nr_channels;
+	channel = kt_channel_create(session, config);
+	if (IS_ERR(channel))
+		return PTR_ERR(channel);
+
+	/* Nobody knows yet how many events it will get. */
+	if (session->state == KTRAIL_STATE_RUNNING) {
+		int err = kt_channel_declare(channel, false);
+
+		if (err) {
+			kt_channel_retire(channel);
+			kt_channel_free(channel);
+			return err;
+		}
+	}
+
+	session->channels[channel->id] = channel;
+	/* Pairs with the acquire in kt_session_channel(). */
+	smp_store_release(&session->nr_channels, channel->id + 1);
+	kt_session_changed(session);
+	return 0;
+}
+
+static void set_state(struct kt_session *session, enum ktrail_state state)
+{
+	/*
+	 * Pairs with the acquire in kt_session_status(): a consumer that sees
+	 * a stop also sees the last packets closed.
+	 */
+	smp_store_release(&session->state, state);
+	kt_session_changed(session);
+}
+
+/* Silences the events, waits for the last writer, and closes every packet. */
+static void quiesce(struct kt_session *session)
+{
+	struct kt_channel *channel;
+
+	kt_for_each_channel(channel, session)
+		kt_events_silence(channel);
+	kt_for_each_channel(channel, session)
+		kt_events_detach(channel);
+	kt_events_synchronize();
+	kt_for_each_channel(channel, session)
+		kt_channel_flush(channel);
+}
+
+int kt_session_start(struct kt_session *session)
+{
+	struct kt_channel *channel;
+	int err;
+
+	if (session->state == KTRAIL_STATE_RUNNING)
+		return -EALREADY;
+	if (!session->nr_channels)
+		return -ENXIO;
+
+	/* All that can fail comes before the first event. */
+	err = note_clock(session);
+	kt_for_each_channel(channel, session)
+		err = err ?: kt_events_attach(channel);
+	if (err) {
+		quiesce(session);
+		return err;
+	}
+
+	set_state(session, KTRAIL_STATE_RUNNING);
+	kt_for_each_channel(channel, session)
+		kt_events_unsilence(channel);
+	kt_statedump(session);
+	queue_delayed_work(kt_unbound_wq, &session->clock_watch, HZ);
+	return 0;
+}
+
+int kt_session_stop(struct kt_session *session)
+{
+	if (session->state != KTRAIL_STATE_RUNNING)
+		return -EALREADY;
+
+	quiesce(session);
+	cancel_delayed_work_sync(&session->clock_watch);
+	set_state(session, KTRAIL_STATE_STOPPED);
+	return 0;
+}
+
+void kt_session_destroy(struct kt_session *session)
+{
+	struct kt_channel *channel;
+
+	kt_session_stop(session);
+	kt_for_each_channel(channel, session) {
+		kt_events_free(channel);
+		kt_channel_retire(channel);
+	}
+	list_del(&session->node);
+	nr_sessions--;
+	set_state(session, KTRAIL_STATE_DESTROYED);
+
+	/* The caller's descriptor still holds both. */
+	kt_session_put(session);
+	module_put(THIS_MODULE);
+}
+
+pid_t kt_session_ignored_tgid(struct kt_session *session)
+{
+	pid_t tgid = -1;
+
+	spin_lock(&session->consumer_lock);
+	if (session->consumer &&
+	    !(session->flags & KTRAIL_SESSION_OWN_SYSCALLS))
+		tgid = pid_nr(session->consumer);
+	spin_unlock(&session->consumer_lock);
+	return tgid;
+}
+
+static void set_consumer(struct kt_session *session, struct pid *pid, u64 id)
+{
+	struct kt_channel *channel;
+
+	lockdep_assert_held(&kt_lock);
+	spin_lock(&session->consumer_lock);
+	swap(session->consumer, pid);
+	WRITE_ONCE(session->consumer_id, id);
+	spin_unlock(&session->consumer_lock);
+	put_pid(pid);
+
+	kt_for_each_channel(channel, session)
+		kt_syscalls_update_ignored(channel);
+}
+
+int kt_session_attach(struct kt_session *session, u64 *id)
+{
+	static u64 last_id;
+
+	/* The consumer's own descriptor may attach again, after a fork. */
+	if (session->consumer_id != *id)
+		return -EBUSY;
+	if (!*id)
+		WRITE_ONCE(*id, ++last_id);
+	set_consumer(session, get_pid(task_tgid(current)), *id);
+	return 0;
+}
+
+void kt_session_detach(struct kt_session *session)
+{
+	set_consumer(session, NULL, 0);
+}
+
+void kt_session_status(struct kt_session *session, struct ktrail_status *status)
+{
+	struct kt_channel *channel;
+	struct kt_stream *stream;
+	unsigned int cpu;
+
+	memcpy(status->name, session->name, sizeof(status->name));
+	export_uuid(status->uuid, &session->uuid);
+	status->flags = session->flags;
+	/* Pairs with the release in set_state(). */
+	status->state = smp_load_acquire(&session->state);
+	status->schema_size = READ_ONCE(session->schema.size);
+
+	kt_for_each_channel(channel, session) {
+		status->nr_channels++;
+		kt_for_each_stream(stream, channel, cpu)
+			status->nr_streams++;
+	}
+
+	spin_lock(&session->consumer_lock);
+	if (session->consumer)
+		status->consumer = pid_vnr(session->consumer) ?: -1;
+	spin_unlock(&session->consumer_lock);
+}

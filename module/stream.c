@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include <linux/cpu.h>
+#include <linux/slab.h>
+#include <linux/smp.h>
+#include <linux/topology.h>
+
+#include "channel.h"
+#include "session.h"
+#include "stream.h"
+
+/* How long after a flush its own interrupt may still be recording events. */
+#define ECHO_NS (2 * NSEC_PER_MSEC)
+
+static void wake_readers(struct irq_work *work)
+{
+	wake_up_all(&container_of(work, struct kt_stream, wake)->readers);
+}
+
+struct kt_stream *kt_stream_create(struct kt_channel *channel, unsigned int cpu)
+{
+	struct kt_session *session = channel->session;
+	int node = cpu_to_node(cpu);
+	struct ktrail_ring *ring;
+	struct kt_stream *stream;
+	int err;
+
+	BUILD_BUG_ON(sizeof(*ring) > RING_DATA_OFFSET);
+
+	stream = kzalloc_node(sizeof(*stream), GFP_KERNEL, node);
+	if (!stream)
+		return ERR_PTR(-ENOMEM);
+	err = kt_area_alloc(&stream->area,
+			    RING_DATA_OFFSET + channel->buffer_size, node);
+	if (err) {
+		kfree(stream);
+		return ERR_PTR(err);
+	}
+
+	ring = stream->area.base;
+	stream->ring = ring;
+	stream->cpu = cpu;
+	stream->overwrite = session->flags & KTRAIL_SESSION_OVERWRITE;
+	init_irq_work(&stream->wake, wake_readers);
+	init_waitqueue_head(&stream->readers);
+	mutex_init(&stream->lock);
+
+	ring_init(ring, channel->buffer_size, channel->packet_size,
+		  stream->overwrite);
+	export_uuid(ring->uuid, &session->uuid);
+	ring->channel = channel->id;
+	ring->cpu = cpu;
+	return stream;
+}
+
+void kt_stream_free(struct kt_stream *stream)
+{
+	irq_work_sync(&stream->wake);
+	kt_area_free(&stream->area);
+	kfree(stream);
+}
+
+static void flush_here(void *data)
+{
+	struct kt_stream *stream = data;
+
+	ring_flush(stream->ring);
+	stream->flushed_at = ring_clock();
+}
+
+/*
+ * The interrupt that brings a flush is itself traced, and so opens the next
+ * packet. A real event can fall into the same moment, so one such packet is
+ * flushed; the second in a row waits until the CPU records something else.
+ */
+static bool only_echoes(struct kt_stream *stream)
+{
+	struct ktrail_ring *ring = stream->ring;
+	u64 newest = max(READ_ONCE(ring->time), READ_ONCE(ring->nested_time));
+	bool before = stream->echoed;
+
+	stream->echoed = newest < stream->flushed_at + ECHO_NS;
+	return before && stream->echoed;
+}
+
+u64 kt_stream_flush(struct kt_stream *stream, bool lazy)
+{
+	struct ktrail_ring *ring = stream->ring;
+	u64 head, sequence;
+
+	mutex_lock(&stream->lock);
+
+	head = READ_ONCE(ring->head);
+	sequence = head / ring->packet_size;
+	if (head % ring->packet_size && !(lazy && only_echoes(stream))) {
+		/* Only its own CPU moves head, unless that CPU is down. */
+		if (cpu_online(stream->cpu))
+			smp_call_function_single(stream->cpu, flush_here,
+						 stream, true);
+		else
+			flush_here(stream);
+		sequence++;
+		wake_up_all(&stream->readers);
+	}
+
+	mutex_unlock(&stream->lock);
+	return sequence;
+}
+
+int kt_stream_release(struct kt_stream *stream, u64 sequence)
+{
+	bool valid;
+
+	if (stream->overwrite)
+		return -EOPNOTSUPP;
+
+	mutex_lock(&stream->lock);
+	valid = ring_release(stream->ring, sequence);
+	mutex_unlock(&stream->lock);
+	return valid ? 0 : -ERANGE;
+}

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One CPU's ring in one channel, and the reader's side of it. */
+#ifndef _KTRAIL_STREAM_H
+#define _KTRAIL_STREAM_H
+
+#include <linux/irq_work.h>
+#include <linux/mutex.h>
+#include <linux/wait.h>
+
+#include "ring/area.h"
+#include "ring/ring.h"
+
+struct kt_channel;
+
+struct kt_stream {
+	struct ktrail_ring *ring;
+	struct kt_area area;
+	unsigned int cpu;
+	bool overwrite;
+	/* A probe may hold a run queue lock or be in an NMI: it cannot wake. */
+	struct irq_work wake;
+	wait_queue_head_t readers;
+
+	/* Orders flushes and releases. Taken inside the CPU hotplug lock. */
+	struct mutex lock;
+	u64 flushed_at;
+	bool echoed;
+};
+
+struct kt_stream *kt_stream_create(struct kt_channel *channel,
+				   unsigned int cpu);
+void kt_stream_free(struct kt_stream *stream);
+
+/*
+ * Closes the open packet and returns the number of the next. The caller holds
+ * the CPU hotplug lock.
+ */
+u64 kt_stream_flush(struct kt_stream *stream, bool lazy);
+
+int kt_stream_release(struct kt_stream *stream, u64 sequence);
+
+/* For the ring's own CPU, in any context, when a packet was closed. */
+static inline void kt_stream_wake(struct kt_stream *stream)
+{
+	if (!stream->overwrite)
+		irq_work_queue(&stream->wake);
+}
+
+#endif
