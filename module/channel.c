@@ -22,8 +22,8 @@ static enum cpuhp_state hotplug_state;
  */
 static int prepare_cpu(unsigned int cpu, struct hlist_node *node)
 {
-	struct kt_channel *channel =
-		hlist_entry(node, struct kt_channel, hotplug);
+	struct kt_channel *channel = hlist_entry(node, struct kt_channel,
+						 hotplug);
 	struct kt_cpu *slot = per_cpu_ptr(channel->cpus, cpu);
 	struct kt_stream *stream;
 
@@ -42,8 +42,8 @@ static int prepare_cpu(unsigned int cpu, struct hlist_node *node)
 
 static int flush_dead_cpu(unsigned int cpu, struct hlist_node *node)
 {
-	struct kt_channel *channel =
-		hlist_entry(node, struct kt_channel, hotplug);
+	struct kt_channel *channel = hlist_entry(node, struct kt_channel,
+						 hotplug);
 
 	kt_stream_flush(kt_channel_stream(channel, cpu), false);
 	return 0;

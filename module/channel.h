@@ -61,8 +61,9 @@ static inline struct kt_stream *kt_channel_stream(struct kt_channel *channel,
 	return smp_load_acquire(&per_cpu_ptr(channel->cpus, cpu)->stream);
 }
 
-#define kt_for_each_stream(stream, channel, cpu) \
-	for_each_possible_cpu(cpu)               \
-		for (stream = kt_channel_stream(channel, cpu); stream; stream = NULL)
+#define kt_for_each_stream(stream, channel, cpu)                       \
+	for_each_possible_cpu(cpu)                                     \
+		for (stream = kt_channel_stream(channel, cpu); stream; \
+		     stream = NULL)
 
 #endif

@@ -114,8 +114,8 @@ static u16 add_nodes(struct kt_builder *builder,
 			node.base = field->base ?: 10;
 		if (field->labels)
 			add_labels(builder, field->labels, &node);
-		node.nr_children =
-			add_nodes(builder, field->children, !list, next);
+		node.nr_children = add_nodes(builder, field->children, !list,
+					     next);
 		fill(builder, offset, &node, sizeof(node));
 		count++;
 	}

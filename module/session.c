@@ -39,7 +39,8 @@ void kt_session_changed(struct kt_session *session)
 static int note_clock(struct kt_session *session)
 {
 	struct ktrail_clock_record clock = {
-		.record = { .size = sizeof(clock), .kind = KTRAIL_RECORD_CLOCK },
+		.record = { .size = sizeof(clock),
+			    .kind = KTRAIL_RECORD_CLOCK },
 		.since = ktime_get_ns(),
 		.offset = ktime_to_ns(ktime_mono_to_real(0)),
 	};
@@ -57,8 +58,8 @@ static int note_clock(struct kt_session *session)
 /* Deferrable and unbound: it wakes no idle CPU and avoids isolated ones. */
 static void watch_clock(struct work_struct *work)
 {
-	struct kt_session *session =
-		container_of(work, struct kt_session, clock_watch.work);
+	struct kt_session *session = container_of(work, struct kt_session,
+						  clock_watch.work);
 
 	note_clock(session);
 	queue_delayed_work(kt_unbound_wq, &session->clock_watch, HZ);

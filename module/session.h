@@ -45,7 +45,7 @@ struct kt_session {
 	s64 clock_offset;
 };
 
-#define kt_for_each_channel(channel, session)                    \
+#define kt_for_each_channel(channel, session) \
 	for (u32 __i = 0; (channel = kt_session_channel(session, __i)); __i++)
 
 /* NULL for an id that is not in use. Needs no lock. */

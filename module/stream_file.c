@@ -54,7 +54,8 @@ static long consume(struct stream_file *handle, u64 __user *argument)
 	return kt_stream_release(handle->stream, sequence);
 }
 
-static long flush(struct kt_stream *stream, struct ktrail_flush __user *argument)
+static long flush(struct kt_stream *stream,
+		  struct ktrail_flush __user *argument)
 {
 	struct ktrail_flush request;
 

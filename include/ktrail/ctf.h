@@ -19,12 +19,12 @@ enum ktrail_header_form {
 #define KTRAIL_TYPE2_ESCAPE ((1U << KTRAIL_TYPE2_ID_BITS) - 1)
 
 /* Stores @value as a @type at @at, which need not be aligned, and moves on. */
-#define ktrail_put(at, type, value)                               \
-	({                                                        \
-		type __value = (value);                           \
-		__u8 *__at = (__u8 *)(at);                        \
-		__builtin_memcpy(__at, &__value, sizeof(type));   \
-		(void *)(__at + sizeof(type));                    \
+#define ktrail_put(at, type, value)                             \
+	({                                                      \
+		type __value = (value);                         \
+		__u8 *__at = (__u8 *)(at);                      \
+		__builtin_memcpy(__at, &__value, sizeof(type)); \
+		(void *)(__at + sizeof(type));                  \
 	})
 
 static inline enum ktrail_header_form
@@ -80,7 +80,8 @@ static inline void *ktrail_put_header(void *at, enum ktrail_header_form form,
 	if (form == KTRAIL_EXTENDED2) {
 		at = ktrail_put(at, __u16, KTRAIL_TYPE2_ESCAPE);
 	} else {
-		int shift = KTRAIL_NATIVE_BIG_ENDIAN * (8 - KTRAIL_TYPE1_ID_BITS);
+		int shift = KTRAIL_NATIVE_BIG_ENDIAN *
+			    (8 - KTRAIL_TYPE1_ID_BITS);
 
 		at = ktrail_put(at, __u8, KTRAIL_TYPE1_ESCAPE << shift);
 	}

@@ -73,7 +73,7 @@ void __ktrail_emit(struct ktrail_event *event, const u64 *values, size_t count);
 		if (unlikely(ktrail_enabled(event))) {                        \
 			const u64 __values[] = { KTRAIL_MAP(__KTRAIL_VALUE,   \
 							    ##__VA_ARGS__) }; \
-									      \
+                                                                              \
 			__ktrail_emit(event, __values, ARRAY_SIZE(__values)); \
 		}                                                             \
 	} while (0)

@@ -45,7 +45,8 @@ int ktrail_register(struct ktrail_event *event)
 		return -EINVAL;
 	error = kt_fields_check(event->fields, &culprit);
 	if (error) {
-		pr_err("ktrail: event %s: %s %s\n", event->name, culprit, error);
+		pr_err("ktrail: event %s: %s %s\n", event->name, culprit,
+		       error);
 		return -EINVAL;
 	}
 	info.align = kt_fields_align(event->fields) / 8;

@@ -70,47 +70,47 @@ static __always_inline void kt_commit(struct kt_event *event,
 }
 
 /* The clock comes first, so that few registers must survive its call. */
-#define __kt_write_as(event, form, size, fill, ...)                       \
-	({                                                                \
-		u64 __now = ring_clock();                                 \
-		struct kt_slot __slot;                                    \
+#define __kt_write_as(event, form, size, fill, ...)                            \
+	({                                                                     \
+		u64 __now = ring_clock();                                      \
+		struct kt_slot __slot;                                         \
 		bool __ok = kt_try_reserve(event, form, __now, size, &__slot); \
-									  \
-		if (likely(__ok)) {                                       \
-			fill(__slot.at, __VA_ARGS__);                     \
-			kt_commit(event, &__slot);                        \
-		}                                                         \
-		__ok;                                                     \
+                                                                               \
+		if (likely(__ok)) {                                            \
+			fill(__slot.at, __VA_ARGS__);                          \
+			kt_commit(event, &__slot);                             \
+		}                                                              \
+		__ok;                                                          \
 	})
 
 /*
  * Has fill(at, ...) write @size bytes straight into the ring. False if that was
  * not possible, and the event must take the other way.
  */
-#define kt_write_in_place(event, size, fill, ...)                         \
-	({                                                                \
-		u8 __mode = READ_ONCE((event)->mode);                     \
-		bool __done = false;                                      \
-									  \
-		if (likely(__mode == KTRAIL_COMPACT1))                    \
+#define kt_write_in_place(event, size, fill, ...)                            \
+	({                                                                   \
+		u8 __mode = READ_ONCE((event)->mode);                        \
+		bool __done = false;                                         \
+                                                                             \
+		if (likely(__mode == KTRAIL_COMPACT1))                       \
 			__done = __kt_write_as(event, KTRAIL_COMPACT1, size, \
-					       fill, __VA_ARGS__);        \
-		else if (likely(__mode == KTRAIL_COMPACT2))               \
+					       fill, __VA_ARGS__);           \
+		else if (likely(__mode == KTRAIL_COMPACT2))                  \
 			__done = __kt_write_as(event, KTRAIL_COMPACT2, size, \
-					       fill, __VA_ARGS__);        \
-		likely(__done);                                           \
+					       fill, __VA_ARGS__);           \
+		likely(__done);                                              \
 	})
 
 /* Has fill(at, ...) build the payload and return its end, then emits it. */
-#define kt_write_copy(event, fill, ...)                                   \
-	do {                                                              \
-		void *__buffer = kt_scratch_get(event);                   \
-									  \
-		if (__buffer) {                                           \
-			kt_emit(event, __buffer,                          \
-				fill(__buffer, __VA_ARGS__) - __buffer);  \
-			kt_scratch_put();                                 \
-		}                                                         \
+#define kt_write_copy(event, fill, ...)                                  \
+	do {                                                             \
+		void *__buffer = kt_scratch_get(event);                  \
+                                                                         \
+		if (__buffer) {                                          \
+			kt_emit(event, __buffer,                         \
+				fill(__buffer, __VA_ARGS__) - __buffer); \
+			kt_scratch_put();                                \
+		}                                                        \
 	} while (0)
 
 #endif

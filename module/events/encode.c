@@ -151,11 +151,13 @@ static const char *check_list(const struct ktrail_field *fields, u8 parent,
 			error = parent == KTRAIL_FIELD_STRUCT ?
 					check_ref(fields, field) :
 					"needs a structure around it";
-		error = error ?: check_list(field->children, field->kind,
-					    depth + 1, culprit);
+		error = error ?:
+				check_list(field->children, field->kind,
+					   depth + 1, culprit);
 		if (error)
 			return error;
-		if (parent == KTRAIL_FIELD_STRUCT && field - fields >= MAX_MEMBERS)
+		if (parent == KTRAIL_FIELD_STRUCT &&
+		    field - fields >= MAX_MEMBERS)
 			return "is one member too many";
 	}
 	return NULL;
@@ -274,7 +276,8 @@ static bool put_elements(struct output *out, const struct ktrail_field *element,
 }
 
 static const struct ktrail_field *pick(const struct ktrail_field *variant,
-				       const struct ktrail_field *tag, u64 value)
+				       const struct ktrail_field *tag,
+				       u64 value)
 {
 	/* Flipping the top bit orders signed numbers as unsigned ones. */
 	u64 flip = tag->flags & KTRAIL_FIELD_SIGNED ? BIT_ULL(63) : 0;

@@ -50,7 +50,8 @@ VECTOR_TRACEPOINTS(thermal_apic);
 #define VECTOR_AS(name, kind)                                                  \
 	KT_NATIVE("x86_irq_vectors_" name "_entry", irq_vectors, kind##_entry, \
 		  vector),                                                     \
-	KT_NATIVE("x86_irq_vectors_" name "_exit", irq_vectors, kind##_exit, vector)
+		KT_NATIVE("x86_irq_vectors_" name "_exit", irq_vectors,        \
+			  kind##_exit, vector)
 #define VECTOR(kind) VECTOR_AS(#kind, kind)
 
 const struct kt_native kt_irq_events[] = {

@@ -8,10 +8,10 @@
 #include "native.h"
 
 /* A failed allocation has no page. */
-#define PAGE_FIELDS(page, order)                                  \
-	KT_POINTER(page, page),                                   \
-	KT_INT(u64, pfn, (page) ? page_to_pfn(page) : ~0UL), \
-	KT_INT(u32, order, order)
+#define PAGE_FIELDS(page, order)                                     \
+	KT_POINTER(page, page),                                      \
+		KT_INT(u64, pfn, (page) ? page_to_pfn(page) : ~0UL), \
+		KT_INT(u32, order, order)
 
 KT_CLASS(page_alloc,
 	 (struct page *page, unsigned int order, gfp_t flags, int migratetype),

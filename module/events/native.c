@@ -72,8 +72,8 @@ static int add_table(const struct kt_native *native)
 int kt_native_init(void)
 {
 	static const struct kt_native *const tables[] = {
-		kt_sched_events, kt_irq_events,	   kt_timer_events,
-		kt_block_events, kt_net_events,	   kt_memory_events,
+		kt_sched_events, kt_irq_events, kt_timer_events,
+		kt_block_events, kt_net_events, kt_memory_events,
 		kt_power_events,
 	};
 	int err = 0;

@@ -14,8 +14,17 @@
 
 #include "native.h"
 
-enum { NETWORK_UNKNOWN, NETWORK_IPV4, NETWORK_IPV6 };
-enum { TRANSPORT_UNKNOWN, TRANSPORT_TCP, TRANSPORT_UDP, TRANSPORT_ICMP };
+enum {
+	NETWORK_UNKNOWN,
+	NETWORK_IPV4,
+	NETWORK_IPV6
+};
+enum {
+	TRANSPORT_UNKNOWN,
+	TRANSPORT_TCP,
+	TRANSPORT_UDP,
+	TRANSPORT_ICMP
+};
 
 /* clang-format off */
 #define WIRE(name, bits, ...) \
@@ -115,7 +124,8 @@ static void *put_network(void *at, struct sk_buff *skb, int offset)
 
 	/* Only the first fragment has a transport header. */
 	memcpy(&ip, header, sizeof(ip));
-	return put_transport(at, ip.frag_off & htons(IP_OFFSET) ? 0 : ip.protocol,
+	return put_transport(at,
+			     ip.frag_off & htons(IP_OFFSET) ? 0 : ip.protocol,
 			     skb, offset + ip.ihl * 4);
 }
 

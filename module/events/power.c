@@ -12,6 +12,5 @@ KT_CLASS(frequency, (unsigned int khz, unsigned int cpu), (khz, cpu),
 KT_TRACEPOINT(cpu_frequency);
 
 const struct kt_native kt_power_events[] = {
-	KT_NATIVE("power_cpu_frequency", power, cpu_frequency, frequency),
-	{}
+	KT_NATIVE("power_cpu_frequency", power, cpu_frequency, frequency), {}
 };

@@ -9,7 +9,7 @@
 #include "native.h"
 
 /* As readers expect it: nice 0 is 20, and real-time tasks are negative. */
-#define KT_PRIO(name, prio) KT_INT(s8, name, (prio) - MAX_RT_PRIO)
+#define KT_PRIO(name, prio) KT_INT(s8, name, (prio)-MAX_RT_PRIO)
 
 /* The values that ftrace reports: one bit for each state, 0 for runnable. */
 static __always_inline u16 report_state(bool preempt, struct task_struct *task,
@@ -35,9 +35,9 @@ KT_CLASS(sched_switch,
 	 KT_INT(s32, next_tid, next->pid),
 	 KT_PRIO(next_prio, next->prio));
 
-#define TASK_FIELDS(task) \
+#define TASK_FIELDS(task)                                   \
 	KT_COMM(comm, task), KT_INT(s32, tid, (task)->pid), \
-	KT_PRIO(prio, (task)->prio)
+		KT_PRIO(prio, (task)->prio)
 
 KT_CLASS(wakeup, (struct task_struct *task), (task),
 	 TASK_FIELDS(task),

@@ -210,9 +210,9 @@ static noinline void enter_slowly(struct kt_syscalls *set, struct pt_regs *regs,
 		kt_write_copy(event, put_arguments, set, &kt_syscall_table[id],
 			      regs);
 	} else {
-		event = READ_ONCE(set->other[in_compat_syscall() ?
-						     COMPAT_ENTRY :
-						     UNKNOWN_ENTRY]);
+		event = READ_ONCE(
+			set->other[in_compat_syscall() ? COMPAT_ENTRY :
+							 UNKNOWN_ENTRY]);
 		kt_write_copy(event, raw_entry_fill, regs, id);
 	}
 }
@@ -231,9 +231,9 @@ static noinline void exit_slowly(struct kt_syscalls *set, struct pt_regs *regs,
 	} else {
 		/* An execve of a 32-bit program ends here. */
 		recall(set);
-		event = READ_ONCE(set->other[in_compat_syscall() ?
-						     COMPAT_EXIT :
-						     UNKNOWN_EXIT]);
+		event = READ_ONCE(
+			set->other[in_compat_syscall() ? COMPAT_EXIT :
+							 UNKNOWN_EXIT]);
 		kt_write_copy(event, raw_exit_fill, regs, id, ret);
 	}
 }
@@ -258,10 +258,9 @@ static void enter_probe(void *data, struct pt_regs *regs, long id)
 	if (is_ignored(set))
 		return;
 	kt_probe_enter();
-	if (!is_native(id) ||
-	    (event = slot_of(set->entry, id),
-	     !kt_write_in_place(event, event->syscall.size, put_numbers, event,
-				regs)))
+	if (!is_native(id) || (event = slot_of(set->entry, id),
+			       !kt_write_in_place(event, event->syscall.size,
+						  put_numbers, event, regs)))
 		enter_slowly(set, regs, id);
 	kt_probe_exit();
 }

@@ -26,33 +26,30 @@ static const char *const functions[NR_syscalls] = {
 };
 
 /* Any type not listed here is recorded at the full width of its register. */
-static const char *const signed_32[] = {
-	"int",	 "pid_t", "clockid_t", "timer_t", "key_t", "key_serial_t",
-	"mqd_t", "rwf_t", "s32",       "__s32",	  NULL
-};
+static const char *const signed_32[] = { "int",	    "pid_t", "clockid_t",
+					 "timer_t", "key_t", "key_serial_t",
+					 "mqd_t",   "rwf_t", "s32",
+					 "__s32",   NULL };
 
-static const char *const unsigned_32[] = {
-	"unsigned", "unsigned int", "u32",   "__u32", "uid_t",
-	"gid_t",    "qid_t",	    "umode_t", NULL
-};
+static const char *const unsigned_32[] = { "unsigned", "unsigned int", "u32",
+					   "__u32",    "uid_t",	       "gid_t",
+					   "qid_t",    "umode_t",      NULL };
 
 static const char *const signed_64[] = { "long", "off_t", "loff_t", NULL };
 
-static const char *const addresses[] = {
-	"addr", "start", "brk", "new_addr", "newsp", "tls", "arg", NULL
-};
+static const char *const addresses[] = { "addr",  "start", "brk", "new_addr",
+					 "newsp", "tls",   "arg", NULL };
 
 /* Pointers to char that are strings. The rest are buffers. */
 static const char *const string_endings[] = {
-	"name",	       "path",	"name_user", "type",	"_description",
-	"_callout_info", "_key",	"library",   "special", "specialfile",
-	"new_root",    "put_old", "uargs",     NULL
+	"name",		 "path",    "name_user", "type",    "_description",
+	"_callout_info", "_key",    "library",	 "special", "specialfile",
+	"new_root",	 "put_old", "uargs",	 NULL
 };
 
 /* Their names have a length beside them, and no terminator. */
-static const char *const without_strings[] = {
-	"sethostname", "gethostname", "setdomainname", NULL
-};
+static const char *const without_strings[] = { "sethostname", "gethostname",
+					       "setdomainname", NULL };
 
 static bool is_one_of(const char *text, const char *const *list)
 {
@@ -187,7 +184,9 @@ int kt_syscalls_init(void)
 	if (err == -ENODEV)
 		return 0;
 	for (int number = 0; !err && number < NR_syscalls; number++)
-		if (functions[number] && strcmp(functions[number], "sys_ni_syscall"))
-			err = add_call(number, functions[number] + strlen("sys_"));
+		if (functions[number] &&
+		    strcmp(functions[number], "sys_ni_syscall"))
+			err = add_call(number,
+				       functions[number] + strlen("sys_"));
 	return err;
 }

@@ -10,9 +10,10 @@
 #define FUNCTION(timer) KT_POINTER(function, ACCESS_PRIVATE(timer, function))
 
 #define MODE(name) KTRAIL_LABEL("HRTIMER_MODE_" #name, HRTIMER_MODE_##name)
-#define MODES(base)                                                 \
-	MODE(base), MODE(base##_PINNED), MODE(base##_SOFT),         \
-	MODE(base##_PINNED_SOFT), MODE(base##_HARD), MODE(base##_PINNED_HARD)
+#define MODES(base)                                          \
+	MODE(base), MODE(base##_PINNED), MODE(base##_SOFT),  \
+		MODE(base##_PINNED_SOFT), MODE(base##_HARD), \
+		MODE(base##_PINNED_HARD)
 
 KT_CLASS(start, (struct hrtimer *timer, enum hrtimer_mode mode), (timer, mode),
 	 KT_POINTER(hrtimer, timer),

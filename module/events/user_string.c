@@ -56,8 +56,9 @@ static long copy_by_pages(char *to, u64 address, size_t size)
 	size_t done = 0;
 
 	while (done < size) {
-		size_t count = min_t(size_t, size - done,
-				     PAGE_SIZE - offset_in_page(address + done));
+		size_t count =
+			min_t(size_t, size - done,
+			      PAGE_SIZE - offset_in_page(address + done));
 		size_t length;
 
 		if (!read_user(to + done, address + done, count))

@@ -5,7 +5,7 @@
 
 #include <linux/atomic.h>
 #include <linux/compiler.h>
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 #include <linux/types.h>
 
 #include <asm/local.h>
