@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "env.h"
+
+/*
+ * Trace Compass picks its event layout by the tracer's name and version, and
+ * leaves half its analyses empty for a name it does not know. So these name
+ * the layout that the events follow, and 'producer' names the true origin.
+ */
+#define LAYOUT_NAME "lttng-modules"
+#define LAYOUT_MAJOR 2
+#define LAYOUT_MINOR 13
+
+void env_for_each(const struct schema *schema,
+		  void (*visit)(const struct env_entry *entry, void *data),
+		  void *data)
+{
+	const struct env_entry defaults[] = {
+		{ "domain", .text = "kernel" },
+		{ SETTING_TRACER_NAME, .text = LAYOUT_NAME },
+		{ "tracer_major", .number = LAYOUT_MAJOR },
+		{ "tracer_minor", .number = LAYOUT_MINOR },
+		{ "tracer_patchlevel", .number = 0 },
+		{ "producer", .text = "ktrail" },
+		{ "trace_name", .text = schema->name ?: "" },
+	};
+	const size_t nr_defaults = sizeof(defaults) / sizeof(*defaults);
+
+	for (size_t i = 0; i < nr_defaults; i++) {
+		struct env_entry entry = defaults[i];
+
+		/* Readers insist that the versions stay numbers. */
+		if (entry.text)
+			entry.text = schema_setting(schema, entry.key) ?:
+					     entry.text;
+		visit(&entry, data);
+	}
+
+	for (size_t i = 0; i < schema->nr_settings; i++) {
+		const struct setting *setting = &schema->settings[i];
+		struct env_entry entry = { setting->ident, setting->value, 0 };
+		bool seen = false;
+
+		for (size_t j = 0; j < nr_defaults; j++)
+			seen |= !strcmp(defaults[j].key, entry.key);
+		if (!seen)
+			visit(&entry, data);
+	}
+}
+
+bool env_clock_uuid(const struct schema *schema, uuid_t uuid)
+{
+	const char *boot_id = schema_setting(schema, SETTING_BOOT_ID);
+
+	return boot_id && !uuid_parse(boot_id, uuid);
+}

@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A schema table as a tree: what the renderers and the walker work from.
+ *
+ * The schema_add_*() functions copy the structure they are given but not what
+ * it points to, which must outlive the schema: take it from schema->pool or
+ * from static storage. They return NULL, or what is wrong. An addition may
+ * move the channels and events that are already there.
+ */
+#ifndef KTRAIL_MODEL_H
+#define KTRAIL_MODEL_H
+
+#include "field.h"
+#include "ident.h"
+
+/* Settings that the tools store and the renderers interpret. */
+#define SETTING_TRACER_NAME "tracer_name"
+#define SETTING_BOOT_ID "boot_id"
+
+struct event {
+	__u32 id;
+	__u32 flags;
+	const char *name;
+	const char *alias; /* or NULL */
+	struct field payload;
+};
+
+struct channel {
+	__u32 id;
+	__u32 header_type;
+	__u64 buffer_size;
+	__u32 packet_size;
+	const char *name; /* safe as the start of a file name */
+	struct field context;
+	struct event *events; /* in order of id */
+	size_t nr_events;
+};
+
+struct setting {
+	const char *key;
+	const char *ident;
+	const char *value;
+};
+
+struct clock_step {
+	__u64 since;
+	__s64 offset;
+};
+
+/* A zeroed schema is an empty one. */
+struct schema {
+	const char *name; /* NULL until the session record has been read */
+	__u8 uuid[16];
+	__u32 flags;
+	struct setting *settings;
+	size_t nr_settings;
+	struct ident_set setting_idents;
+	struct clock_step *clock_steps;
+	size_t nr_clock_steps;
+	struct channel *channels;
+	size_t nr_channels;
+	size_t size; /* bytes of the table that have been parsed */
+	struct pool pool;
+};
+
+void schema_free(struct schema *schema);
+
+/* Replaces an earlier value of @key. */
+const char *schema_add_setting(struct schema *schema, const char *key,
+			       const char *value);
+const char *schema_add_clock_step(struct schema *schema,
+				  struct clock_step step);
+const char *schema_add_channel(struct schema *schema,
+			       const struct channel *channel);
+const char *schema_add_event(struct schema *schema, __u32 channel_id,
+			     const struct event *event);
+
+/* These three return NULL if there is none. */
+const char *schema_setting(const struct schema *schema, const char *key);
+struct channel *schema_channel(const struct schema *schema, __u32 id);
+const struct event *channel_event(const struct channel *channel, __u32 id);
+
+/* The latest distance from timestamps to the epoch, in nanoseconds. */
+__s64 schema_clock_offset(const struct schema *schema);
+
+/* The rule for the name of a session or a channel. */
+bool schema_name_is_valid(const char *name);
+
+#endif

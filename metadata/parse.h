@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * From the binary schema table to the model. The table is not trusted, need
+ * not be aligned, and is not used after the call.
+ */
+#ifndef KTRAIL_PARSE_H
+#define KTRAIL_PARSE_H
+
+#include "model.h"
+
+/*
+ * Adds the records in @data, which continue the table at schema->size.
+ * Returns NULL, or what is wrong with the record at the new schema->size. The
+ * records before that one stay usable.
+ */
+const char *schema_parse(struct schema *schema, const void *data, size_t size);
+
+/* The same for the catalog. Its events go to channel 0, numbered in order. */
+const char *schema_parse_catalog(struct schema *schema, const void *data,
+				 size_t size);
+
+#endif
