@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Every ioctl of /dev/ktrail; include/uapi/ktrail/abi.h says what each means.
+ * All return a negative errno on failure. Only device_open() reports it: for
+ * the others, the caller knows better what the error means.
+ */
+#ifndef KTRAIL_DEVICE_H
+#define KTRAIL_DEVICE_H
+
+#include <sys/types.h>
+
+#include <ktrail/abi.h>
+
+enum device_table {
+	TABLE_CATALOG,
+	TABLE_SESSIONS,
+	TABLE_SCHEMA,
+	TABLE_EVENTS,
+};
+
+/* Returns an unbound descriptor of a module whose ABI is ours. */
+int device_open(struct ktrail_version *version);
+
+/*
+ * Reads a table from @offset on and returns the number of bytes. The caller
+ * frees *@data, which is NULL if there are none.
+ */
+ssize_t device_read_table(int fd, enum device_table table, size_t offset,
+			  void **data);
+
+int device_create(int fd, const char *name, __u32 flags);
+int device_bind(int fd, const char *name);
+int device_status(int fd, struct ktrail_status *status);
+int device_set(int fd, const char *key, const char *value);
+int device_add_channel(int fd, struct ktrail_channel *channel);
+int device_channel_status(int fd, __u32 id,
+			  struct ktrail_channel_status *status);
+int device_enable(int fd, __u32 channel, const char *event);
+int device_disable(int fd, __u32 channel, const char *event);
+int device_start(int fd);
+int device_stop(int fd);
+int device_destroy(int fd);
+int device_statedump(int fd);
+int device_attach(int fd);
+int device_open_stream(int fd, __u32 channel, __u32 cpu);
+
+int device_consume(int stream_fd, __u64 sequence);
+int device_flush(int stream_fd, __u32 flags, __u64 *sequence);
+
+#endif

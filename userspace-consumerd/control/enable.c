@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "control/enable.h"
+#include "util/message.h"
+
+#define STATEDUMP_EVENTS "lttng_statedump_*"
+
+struct enabled {
+	struct ktrail_event_status *events;
+	ssize_t count;
+};
+
+static bool is_enabled(const struct enabled *enabled, __u32 channel,
+		       const struct event *event)
+{
+	for (ssize_t i = 0; i < enabled->count; i++)
+		if (enabled->events[i].channel == channel &&
+		    !strcmp(enabled->events[i].name, event->name))
+			return true;
+	return false;
+}
+
+static int dump_state(struct session *session)
+{
+	int err = session_refresh(session);
+
+	/* Otherwise the start will do it. */
+	if (err || session->status.state != KTRAIL_STATE_RUNNING)
+		return err;
+	err = device_statedump(session->fd);
+	return err ? session_fail(session, err, "dump the state into") : 0;
+}
+
+int events_enable(struct session *session, __u32 channel,
+		  const struct selection *selection)
+{
+	bool wants_dump = false;
+	struct enabled before;
+	size_t done;
+	int err = 0;
+
+	before.count = session_list_events(session, &before.events);
+	if (before.count < 0)
+		return before.count;
+
+	for (done = 0; done < selection->count; done++) {
+		const struct event *event = selection->events[done];
+
+		if (is_enabled(&before, channel, event))
+			continue;
+		err = device_enable(session->fd, channel, event->name);
+		if (err) {
+			fail(-err, "cannot enable '%s' in session '%s': %m",
+			     event->name, session->status.name);
+			break;
+		}
+		wants_dump |= pattern_matches(STATEDUMP_EVENTS, event);
+	}
+	if (!err && wants_dump)
+		err = dump_state(session);
+
+	while (err && done--) {
+		const struct event *event = selection->events[done];
+
+		if (!is_enabled(&before, channel, event))
+			device_disable(session->fd, channel, event->name);
+	}
+	free(before.events);
+	return err;
+}
+
+/* The catalog adds the alias, unless the event's module has been unloaded. */
+static struct event describe(const struct channel *catalog, const char *name)
+{
+	for (size_t i = 0; i < catalog->nr_events; i++)
+		if (!strcmp(catalog->events[i].name, name))
+			return catalog->events[i];
+	return (struct event){ .name = name };
+}
+
+/* Reduces @enabled to the events that the patterns match. */
+static int keep_matching(struct enabled *enabled, const struct session *session,
+			 int channel, const struct channel *catalog,
+			 const struct patterns *patterns)
+{
+	bool *used = calloc(patterns->count, sizeof(*used));
+	ssize_t kept = 0;
+	int err = 0;
+
+	if (!used)
+		return fail_no_memory();
+	for (ssize_t i = 0; i < enabled->count; i++) {
+		const struct ktrail_event_status *status = &enabled->events[i];
+		struct event event = describe(catalog, status->name);
+		bool matches = false;
+
+		if (channel != ANY_CHANNEL && (int)status->channel != channel)
+			continue;
+		for (size_t j = 0; j < patterns->count; j++) {
+			if (pattern_matches(patterns->items[j], &event)) {
+				used[j] = true;
+				matches = true;
+			}
+		}
+		if (matches)
+			enabled->events[kept++] = *status;
+	}
+	enabled->count = kept;
+
+	for (size_t j = 0; j < patterns->count; j++)
+		if (!used[j])
+			err = fail(
+				ENOENT,
+				"no enabled event matches '%s'; 'ktrail status %s' lists them",
+				patterns->items[j], session->status.name);
+	free(used);
+	return err;
+}
+
+int events_disable(struct session *session, int channel,
+		   const struct channel *catalog,
+		   const struct patterns *patterns)
+{
+	struct ktrail_event_status *event;
+	struct enabled chosen;
+	ssize_t done = 0;
+	int err;
+
+	chosen.count = session_list_events(session, &chosen.events);
+	if (chosen.count < 0)
+		return chosen.count;
+	err = keep_matching(&chosen, session, channel, catalog, patterns);
+
+	while (!err && done < chosen.count) {
+		event = &chosen.events[done];
+		err = device_disable(session->fd, event->channel, event->name);
+		if (err)
+			fail(-err, "cannot disable '%s' in session '%s': %m",
+			     event->name, session->status.name);
+		else
+			done++;
+	}
+	while (err && done--) {
+		event = &chosen.events[done];
+		device_enable(session->fd, event->channel, event->name);
+	}
+	free(chosen.events);
+	return err;
+}

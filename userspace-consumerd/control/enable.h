@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Turns events on and off: all of them or, on failure, none. */
+#ifndef KTRAIL_ENABLE_H
+#define KTRAIL_ENABLE_H
+
+#include "control/select.h"
+#include "control/session.h"
+
+#define ANY_CHANNEL (-1)
+
+/* Events that are already enabled in @channel stay so. */
+int events_enable(struct session *session, __u32 channel,
+		  const struct selection *selection);
+
+/* A pattern that matches no enabled event is an error. */
+int events_disable(struct session *session, int channel,
+		   const struct channel *catalog,
+		   const struct patterns *patterns);
+
+#endif

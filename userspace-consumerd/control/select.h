@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* From what a user types to events of the catalog. */
+#ifndef KTRAIL_SELECT_H
+#define KTRAIL_SELECT_H
+
+#include "model.h"
+
+/* Each is a name, an alias or syscall:NAME, and may hold wildcards. */
+struct patterns {
+	const char **items;
+	size_t count;
+};
+
+/* A zeroed selection is an empty one. */
+struct selection {
+	const struct event **events; /* in the catalog's order, each once */
+	size_t count;
+};
+
+/* The events that can be enabled are those of catalog->channels[0]. */
+int catalog_load(struct schema *catalog);
+
+bool pattern_matches(const char *pattern, const struct event *event);
+
+/* A pattern that matches nothing is an error, which suggests a near name. */
+int select_events(struct selection *selection, const struct channel *catalog,
+		  const struct patterns *patterns);
+
+/* What Trace Compass's kernel analyses need, as far as @catalog has it. */
+int select_default_events(struct selection *selection,
+			  const struct channel *catalog);
+
+void selection_free(struct selection *selection);
+
+#endif

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A session in the kernel, with messages for what can go wrong. */
+#ifndef KTRAIL_SESSION_H
+#define KTRAIL_SESSION_H
+
+#include "control/device.h"
+#include "model.h"
+
+struct session {
+	int fd;
+	__u32 nr_cpu_ids;
+	struct ktrail_status status; /* as of the last session_refresh() */
+};
+
+struct session_options {
+	__u32 flags; /* KTRAIL_SESSION_* */
+	const char *tracer_name; /* NULL for the default */
+};
+
+/* The new session has no channel yet. */
+int session_create(struct session *session, const char *name,
+		   const struct session_options *options);
+int session_open(struct session *session, const char *name);
+/* The same, but -ENOENT without a message if there is no such session. */
+int session_try_open(struct session *session, const char *name);
+void session_close(struct session *session);
+
+/* This also rearms poll() on the descriptor, so only its poller may call it. */
+int session_refresh(struct session *session);
+
+int session_start(struct session *session);
+int session_stop(struct session *session);
+int session_destroy(struct session *session);
+int session_attach(struct session *session);
+
+/* Waits a short while for the consumer of a stopped session to finish. */
+int session_await_consumer(struct session *session);
+
+/* Adds to @schema whatever the session's table has gained. */
+int session_read_schema(const struct session *session, struct schema *schema);
+
+/* These return the length of an array that the caller frees. */
+ssize_t session_list(struct ktrail_name **names);
+ssize_t session_list_events(const struct session *session,
+			    struct ktrail_event_status **events);
+
+/* Reports that @action, as in "start", failed with the negative errno @err. */
+int session_fail(const struct session *session, int err, const char *action);
+
+/* @kind is "session" or "channel". */
+int session_check_name(const char *kind, const char *name);
+
+#endif

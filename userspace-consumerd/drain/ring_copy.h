@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Reads a ring whose writer ignores its reader: copy a packet first, then check
+ * that the writer had not reached it. The ring is left as it was.
+ */
+#ifndef KTRAIL_RING_COPY_H
+#define KTRAIL_RING_COPY_H
+
+#include "drain/ring_view.h"
+#include "output/stream_file.h"
+
+/* What a ring held at one moment. */
+struct ring_window {
+	__u64 first; /* sequence numbers */
+	__u64 end; /* past the last packet, which may still be open */
+	__u64 commit;
+	__u64 time; /* no record in the window is later */
+	__u64 lost;
+};
+
+void ring_window_take(const struct ring_view *view, struct ring_window *window);
+
+/*
+ * Copies a packet of @window to @copy, which has room for a whole slot, and
+ * closes the copy if the packet is open. Returns -ESTALE if the writer has
+ * overtaken it and -EBADMSG if it is damaged. Reports nothing.
+ */
+int ring_copy_packet(const struct ring_view *view,
+		     const struct ring_window *window, __u64 sequence,
+		     struct ktrail_packet *copy);
+
+/*
+ * Stores @window in the empty @file as one unbroken run, and counts its events.
+ * @channel must have been read after the window was taken.
+ */
+int ring_copy_to_file(const struct ring_view *view,
+		      const struct ring_window *window,
+		      const struct channel *channel, struct stream_file *file,
+		      __u64 *events);
+
+#endif

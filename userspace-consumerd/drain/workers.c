@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <numa.h>
+#include <stdlib.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "drain/workers.h"
+#include "util/message.h"
+
+#define ANY_NODE (-1)
+#define MAX_READY 64
+
+struct worker {
+	struct worker *next;
+	pthread_t thread;
+	int node;
+	int epoll_fd;
+	int stop_fd;
+	int err;
+};
+
+static int node_of_cpu(int cpu)
+{
+	/* With one node, binding would only undo the user's own affinity. */
+	if (numa_available() < 0 || !numa_max_node())
+		return ANY_NODE;
+	/* The library's map may be older than this CPU. */
+	numa_node_to_cpu_update();
+	return numa_node_of_cpu(cpu);
+}
+
+static int drain_until_stopped(struct worker *worker)
+{
+	for (;;) {
+		struct epoll_event ready[MAX_READY];
+		int count = epoll_wait(worker->epoll_fd, ready, MAX_READY, -1);
+
+		if (count < 0 && errno != EINTR)
+			return fail(errno, "cannot wait for packets: %m");
+		for (int i = 0; i < count; i++) {
+			struct stream *stream = ready[i].data.ptr;
+			int err;
+
+			if (!stream)
+				return 0;
+			err = stream_drain(stream);
+			if (err)
+				return err;
+		}
+	}
+}
+
+static void *run(void *data)
+{
+	struct worker *worker = data;
+
+	/*
+	 * The page cache that this thread fills is then as local as the rings.
+	 * A cpuset may forbid the node, which costs speed and nothing else.
+	 */
+	if (worker->node != ANY_NODE && !numa_run_on_node(worker->node))
+		numa_set_localalloc();
+
+	worker->err = drain_until_stopped(worker);
+	eventfd_write(worker->stop_fd, 1);
+	return NULL;
+}
+
+static int watch(struct worker *worker, int fd, struct stream *stream)
+{
+	struct epoll_event event = { .events = EPOLLIN, .data.ptr = stream };
+
+	return epoll_ctl(worker->epoll_fd, EPOLL_CTL_ADD, fd, &event) ? errno :
+									0;
+}
+
+static int start_worker(struct workers *workers, int node)
+{
+	struct worker *worker = malloc(sizeof(*worker));
+	int error;
+
+	if (!worker)
+		return fail_no_memory();
+	*worker = (struct worker){
+		.next = workers->list,
+		.node = node,
+		.epoll_fd = epoll_create1(EPOLL_CLOEXEC),
+		.stop_fd = workers->stop_fd,
+	};
+	error = worker->epoll_fd < 0 ? errno :
+				       watch(worker, worker->stop_fd, NULL);
+	if (!error)
+		error = pthread_create(&worker->thread, NULL, run, worker);
+	if (!error) {
+		workers->list = worker;
+		return 0;
+	}
+	if (worker->epoll_fd >= 0)
+		close(worker->epoll_fd);
+	free(worker);
+	return fail(error, "cannot start a thread to drain the buffers: %m");
+}
+
+int workers_init(struct workers *workers)
+{
+	workers->list = NULL;
+	workers->stop_fd = eventfd(0, EFD_CLOEXEC);
+	if (workers->stop_fd < 0)
+		return fail(errno, "cannot create an event descriptor: %m");
+	return 0;
+}
+
+int workers_add_stream(struct workers *workers, struct stream *stream)
+{
+	int node = node_of_cpu(stream->view.control->cpu);
+	struct worker *worker = workers->list;
+	int error;
+
+	while (worker && worker->node != node)
+		worker = worker->next;
+	if (!worker) {
+		int err = start_worker(workers, node);
+
+		if (err)
+			return err;
+		worker = workers->list;
+	}
+	error = watch(worker, stream->fd, stream);
+	if (error)
+		return fail(error, "cannot watch stream %s: %m",
+			    stream->file.name);
+	return 0;
+}
+
+int workers_stop(struct workers *workers)
+{
+	int err = 0;
+
+	if (workers->stop_fd < 0)
+		return 0;
+	eventfd_write(workers->stop_fd, 1);
+	while (workers->list) {
+		struct worker *worker = workers->list;
+
+		pthread_join(worker->thread, NULL);
+		err = err ?: worker->err;
+		workers->list = worker->next;
+		close(worker->epoll_fd);
+		free(worker);
+	}
+	close(workers->stop_fd);
+	workers->stop_fd = -1;
+	return err;
+}

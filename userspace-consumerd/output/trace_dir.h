@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A trace directory and its metadata file. Knows nothing of the kernel. */
+#ifndef KTRAIL_TRACE_DIR_H
+#define KTRAIL_TRACE_DIR_H
+
+#include <sys/uio.h>
+
+#include "model.h"
+
+struct trace_dir {
+	char *path;
+	int fd;
+	bool created; /* and not found empty */
+	bool has_metadata;
+	__s64 clock_offset; /* as first written: stored times must not move */
+};
+
+/* Creates the directory, or takes an empty one. */
+int trace_dir_open(struct trace_dir *dir, const char *path);
+void trace_dir_close(struct trace_dir *dir);
+
+/* Takes back all that was written, after a failure to get started. */
+void trace_dir_remove(struct trace_dir *dir);
+
+/* Readers see the old text or the new, never a part of one. */
+int trace_dir_write_metadata(struct trace_dir *dir,
+			     const struct schema *schema);
+
+/* Returns a descriptor of a new private file. */
+int trace_dir_create_file(const struct trace_dir *dir, const char *name);
+
+/* Writes all of @parts, which it changes, at @offset of the file @name. */
+int trace_dir_write(const struct trace_dir *dir, const char *name, int fd,
+		    struct iovec *parts, int count, off_t offset);
+
+/* Reports that the file @name could not be written. */
+int trace_dir_fail(const struct trace_dir *dir, const char *name, int error);
+
+#endif

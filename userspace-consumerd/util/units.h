@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Sizes and times as people write them. */
+#ifndef KTRAIL_UNITS_H
+#define KTRAIL_UNITS_H
+
+#include "util/common.h"
+
+/* 4096, 64k, 4MiB, 1.5 GB. Every multiple is a power of 1024. */
+bool parse_size(const char *text, __u64 *bytes);
+
+/* 200ms, 1.5s, 2m. A bare number counts seconds. */
+bool parse_time(const char *text, __u64 *ns);
+
+/* The same for the value of @option, with a message if it is wrong. */
+int parse_size_option(const char *option, const char *text, __u64 *bytes);
+int parse_time_option(const char *option, const char *text, __u64 *ns);
+
+struct size_text {
+	char text[32];
+};
+
+/* As in "1.5 MiB". Returned by value, so that it can be a printf argument. */
+struct size_text format_size(__u64 bytes);
+
+#endif
