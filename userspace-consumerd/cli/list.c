@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0
+/* ktrail list. */
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/command.h"
+#include "cli/json_out.h"
+
+#define TYPE_SIZE 256
+
+static void format_scalar(char *text, size_t size, const struct field *field)
+{
+	if (field->kind == KTRAIL_FIELD_STRUCT)
+		snprintf(text, size, "struct");
+	else if (field->kind == KTRAIL_FIELD_VARIANT)
+		snprintf(text, size, "variant<%s>", field->ref);
+	else if (field->kind == KTRAIL_FIELD_STRING)
+		snprintf(text, size, "string");
+	else if (field->kind == KTRAIL_FIELD_FLOAT)
+		snprintf(text, size, "f%u", field->bits);
+	else if (field->flags & KTRAIL_FIELD_TEXT)
+		snprintf(text, size, "char");
+	else
+		snprintf(text, size, "%s%c%u", field->nr_labels ? "enum " : "",
+			 field->flags & KTRAIL_FIELD_SIGNED ? 's' : 'u',
+			 field->bits);
+}
+
+/* Writes a type such as u32 or char[16], and returns its innermost field. */
+static const struct field *format_type(char text[TYPE_SIZE],
+				       const struct field *field)
+{
+	const struct field *element = field;
+
+	while (element->kind == KTRAIL_FIELD_ARRAY ||
+	       element->kind == KTRAIL_FIELD_SEQUENCE)
+		element = element->children;
+	format_scalar(text, TYPE_SIZE, element);
+
+	for (; field != element; field = field->children) {
+		size_t used = strlen(text);
+
+		if (field->kind == KTRAIL_FIELD_ARRAY)
+			snprintf(text + used, TYPE_SIZE - used, "[%u]",
+				 field->length);
+		else
+			snprintf(text + used, TYPE_SIZE - used, "[%s]",
+				 field->ref);
+	}
+	return element;
+}
+
+static void print_fields(const struct field *parent, int depth)
+{
+	for (__u32 i = 0; i < parent->nr_children; i++) {
+		const struct field *field = &parent->children[i];
+		char type[TYPE_SIZE];
+		const struct field *element = format_type(type, field);
+
+		printf("%*s%s: %s\n", 4 * depth, "", field->name, type);
+		print_fields(element, depth + 1);
+	}
+}
+
+static void add_fields(json_object *owner, const struct field *parent)
+{
+	json_object *fields = json_add_array(owner, "fields");
+
+	for (__u32 i = 0; i < parent->nr_children; i++) {
+		const struct field *field = &parent->children[i];
+		json_object *object = json_add_object(fields, NULL);
+		char type[TYPE_SIZE];
+		const struct field *element = format_type(type, field);
+
+		json_add_text(object, "name", field->name);
+		json_add_text(object, "type", type);
+		if (element->nr_children)
+			add_fields(object, element);
+	}
+}
+
+static void print_json(const struct selection *selection)
+{
+	json_object *root = json_new_object();
+	json_object *events = json_add_array(root, "events");
+
+	for (size_t i = 0; i < selection->count; i++) {
+		const struct event *event = selection->events[i];
+		json_object *object = json_add_object(events, NULL);
+
+		json_add_text(object, "name", event->name);
+		if (event->alias)
+			json_add_text(object, "alias", event->alias);
+		add_fields(object, &event->payload);
+	}
+	json_print(root);
+	json_object_put(root);
+}
+
+static void print_text(const struct selection *selection, bool fields)
+{
+	for (size_t i = 0; i < selection->count; i++) {
+		const struct event *event = selection->events[i];
+
+		if (fields && event->alias)
+			printf("%s (%s)\n", event->name, event->alias);
+		else
+			puts(event->name);
+		if (fields)
+			print_fields(&event->payload, 1);
+	}
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	const struct event *const *left = a, *const *right = b;
+
+	return strcmp((*left)->name, (*right)->name);
+}
+
+static int run_list(struct arguments *arguments)
+{
+	struct selection selection = {};
+	struct schema catalog = {};
+	char all[] = "*";
+	int err;
+
+	err = options_add_events(arguments, arguments->operands[0] ?: all);
+	if (!err)
+		err = catalog_load(&catalog);
+	if (!err)
+		err = select_events(&selection, catalog.channels,
+				    &arguments->events);
+	if (!err) {
+		qsort(selection.events, selection.count,
+		      sizeof(*selection.events), compare_names);
+		if (arguments->json)
+			print_json(&selection);
+		else
+			print_text(&selection, arguments->fields);
+	}
+	selection_free(&selection);
+	schema_free(&catalog);
+	return exit_status(err);
+}
+
+const struct command list_command = {
+	.name = "list",
+	.synopsis = "[GLOB] [--fields] [--json]",
+	.summary = "List the events that can be recorded",
+	.examples = "  ktrail list 'sched_*'\n"
+		    "  ktrail list syscall:openat --fields\n",
+	.options = OPTIONS_FIELDS | OPTIONS_JSON,
+	.max_operands = 1,
+	.run = run_list,
+};

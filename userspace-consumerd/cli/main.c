@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0
+/* ktrail: finds the command, and gives help. */
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include <ktrail/version.h>
+
+#include "cli/command.h"
+#include "util/message.h"
+#include "util/nearest.h"
+
+static const struct command *const commands[] = {
+	&record_command, &list_command,	   &create_command,
+	&enable_command, &disable_command, &start_command,
+	&stop_command,	 &destroy_command, &status_command,
+};
+
+static void print_overview(FILE *out)
+{
+	fputs("Usage: ktrail COMMAND [ARGUMENTS]\n\n", out);
+	fputs("Trace the Linux kernel into CTF files.\n\nCommands:\n", out);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		fprintf(out, "  %-10s%s\n", commands[i]->name,
+			commands[i]->summary);
+	fprintf(out, "\nExamples:\n%s\n", record_command.examples);
+	fputs("'ktrail COMMAND --help' says more about each.\n", out);
+}
+
+static void print_help(const struct command *command)
+{
+	printf("Usage: ktrail %s %s\n\n%s.\n", command->name, command->synopsis,
+	       command->summary);
+	if (command->details)
+		printf("\n%s", command->details);
+	puts("\nOptions:");
+	options_print_help(command);
+	printf("\nExamples:\n%s", command->examples);
+}
+
+static const struct command *find_command(const char *name)
+{
+	struct nearest nearest = { .typed = name };
+
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		if (!strcmp(commands[i]->name, name))
+			return commands[i];
+		nearest_offer(&nearest, commands[i]->name);
+	}
+	if (*nearest.name)
+		notice("'%s' is not a command; did you mean '%s'?", name,
+		       nearest.name);
+	else
+		notice("'%s' is not a command; see 'ktrail --help'", name);
+	return NULL;
+}
+
+static int run(int argc, char **argv)
+{
+	bool help = !strcmp(*argv, "--help") || !strcmp(*argv, "-h") ||
+		    !strcmp(*argv, "help");
+	struct arguments arguments = { .help = help };
+	const struct command *command;
+	int status = EXIT_SUCCESS;
+
+	if (!strcmp(*argv, "--version")) {
+		puts("ktrail " KTRAIL_VERSION);
+		return EXIT_SUCCESS;
+	}
+	if (help && argc == 1) {
+		print_overview(stdout);
+		return EXIT_SUCCESS;
+	}
+
+	command = find_command(argv[help]);
+	if (!command ||
+	    (!help && options_parse(command, argc, argv, &arguments)))
+		status = EXIT_USAGE;
+	else if (arguments.help)
+		print_help(command);
+	else
+		status = command->run(&arguments);
+	free(arguments.events.items);
+	return status;
+}
+
+int main(int argc, char **argv)
+{
+	int status;
+
+	if (argc < 2) {
+		print_overview(stderr);
+		return EXIT_USAGE;
+	}
+	status = run(argc - 1, argv + 1);
+	if (fflush(stdout) || ferror(stdout))
+		return exit_status(fail(errno ?: EIO,
+					"cannot write to standard output: %m"));
+	return status;
+}

@@ -1,0 +1,236 @@
+// SPDX-License-Identifier: GPL-2.0
+/* ktrail record: a session, its consumer and a command, in one process. */
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "control/enable.h"
+#include "util/child.h"
+#include "util/message.h"
+#include "util/signals.h"
+#include "util/units.h"
+
+#define LIVE_PERIOD (250 * NS_PER_MS)
+
+struct recording {
+	struct arguments *arguments;
+	struct session session;
+	struct drain *drain;
+	struct child child;
+	int signal_fd;
+	bool timed_out;
+};
+
+static void name_directory(char *name, size_t size)
+{
+	time_t now = time(NULL);
+	size_t length;
+
+	length = strftime(name, size, "ktrail-%Y%m%d-%H%M%S", localtime(&now));
+	for (int n = 2; !access(name, F_OK); n++)
+		snprintf(name + length, size - length, "-%d", n);
+}
+
+/* The session is transient: however this process ends, tracing ends too. */
+static int create_session(struct session *session, struct arguments *arguments,
+			  const struct selection *selection)
+{
+	char name[KTRAIL_NAME_SIZE];
+	int ret;
+
+	snprintf(name, sizeof(name), "record-%d", getpid());
+	arguments->session.flags |= KTRAIL_SESSION_TRANSIENT;
+	ret = session_create(session, name, &arguments->session) ?:
+		      channel_add(session, DEFAULT_CHANNEL, &arguments->buffer);
+	return ret < 0 ? ret : events_enable(session, ret, selection);
+}
+
+static int set_up(struct session *session, struct arguments *arguments)
+{
+	struct selection selection = {};
+	struct schema catalog = {};
+	int err;
+
+	err = buffer_options_check(&arguments->buffer) ?:
+							 catalog_load(&catalog);
+	if (!err && arguments->events.count)
+		err = select_events(&selection, catalog.channels,
+				    &arguments->events);
+	else if (!err)
+		err = select_default_events(&selection, catalog.channels);
+	if (!err)
+		err = create_session(session, arguments, &selection);
+	selection_free(&selection);
+	schema_free(&catalog);
+	return err;
+}
+
+static int begin(struct recording *recording)
+{
+	struct arguments *arguments = recording->arguments;
+	int err;
+
+	recording->signal_fd = signals_open(SIGCHLD);
+	if (recording->signal_fd < 0)
+		return recording->signal_fd;
+	recording->drain = drain_open(&recording->session, &arguments->drain);
+	if (!recording->drain)
+		return -EIO;
+
+	err = session_start(&recording->session) ?:
+		      drain_refresh(recording->drain);
+	if (!err && arguments->nr_operands)
+		err = child_start(&recording->child, arguments->operands);
+	if (err)
+		drain_abandon(recording->drain);
+	return err;
+}
+
+/* Takes one signal, and says whether it ends the recording. */
+static bool take_signal(struct recording *recording)
+{
+	struct signalfd_siginfo info = signals_next(recording->signal_fd);
+
+	if (info.ssi_signo == SIGCHLD)
+		return child_reap(&recording->child);
+	/* A terminal has sent its interrupt to the command already. */
+	if (info.ssi_signo != SIGINT || info.ssi_code != SI_KERNEL)
+		child_signal(&recording->child, info.ssi_signo);
+	return true;
+}
+
+static int show_progress(const struct recording *recording, __u64 elapsed)
+{
+	struct event_counts counts;
+	int err = channel_count_events(&recording->session, &counts);
+
+	/* A background job must not draw over the shell's prompt. */
+	if (!err && (tcgetpgrp(STDERR_FILENO) < 0 ||
+		     tcgetpgrp(STDERR_FILENO) == getpgrp()))
+		progress(
+			"recording for %llus: %llu events, %llu lost, %s written",
+			elapsed / NS_PER_S, counts.events, counts.lost,
+			format_size(drain_bytes(recording->drain)).text);
+	return err;
+}
+
+static int wait_for_end(struct recording *recording)
+{
+	__u64 duration = recording->arguments->duration;
+	__u64 start = monotonic_ns();
+	__u64 end = duration ? start + duration : NEVER;
+	__u64 redraw = isatty(STDERR_FILENO) ? start + LIVE_PERIOD : NEVER;
+
+	for (;;) {
+		int wake = drain_wait(recording->drain, recording->signal_fd,
+				      MIN(end, redraw));
+		__u64 now = monotonic_ns();
+
+		if (wake < 0)
+			return wake;
+		if (wake == DRAIN_STOPPED ||
+		    (wake == DRAIN_INPUT && take_signal(recording)))
+			return 0;
+		if (now >= end) {
+			recording->timed_out = true;
+			return 0;
+		}
+		if (now >= redraw) {
+			int err = show_progress(recording, now - start);
+
+			if (err)
+				return err;
+			redraw = now + LIVE_PERIOD;
+		}
+	}
+}
+
+/* @err is that of the recording so far. */
+static int finish(struct recording *recording, int err)
+{
+	const char *directory = recording->arguments->drain.directory;
+	struct session *session = &recording->session;
+	struct drain_totals totals;
+	struct event_counts counts;
+	int ret = device_stop(session->fd);
+
+	/* Someone else may have stopped or destroyed it. */
+	if (ret && ret != -EALREADY && ret != -EIDRM)
+		err = session_fail(session, ret, "stop");
+	err = drain_finish(recording->drain, &totals) ?: err;
+	if (err)
+		return fail(-err, "the trace in %s ends early, after %s",
+			    directory, format_size(totals.bytes).text);
+	err = channel_count_events(session, &counts);
+	if (err)
+		return err;
+
+	if (session->status.flags & KTRAIL_SESSION_OVERWRITE)
+		notice("%llu events recorded, %llu overwritten, %llu lost, %s in %s",
+		       totals.kept_events, counts.events - totals.kept_events,
+		       totals.lost, format_size(totals.bytes).text, directory);
+	else
+		notice("%llu events recorded, %llu lost, %s in %s%s",
+		       counts.events, totals.lost,
+		       format_size(totals.bytes).text, directory,
+		       totals.lost ? "; raise --buffer-size to lose fewer" :
+				     "");
+	return 0;
+}
+
+static int await_command(struct recording *recording)
+{
+	struct child *child = &recording->child;
+
+	if (recording->timed_out)
+		child_signal(child, SIGTERM);
+	while (child->pid)
+		take_signal(recording);
+	/* Running out of time is what the user asked for, and no failure. */
+	if (recording->timed_out && child->status == EXIT_SIGNAL_BASE + SIGTERM)
+		return EXIT_SUCCESS;
+	return child->status;
+}
+
+static int run_record(struct arguments *arguments)
+{
+	struct recording recording = {
+		.arguments = arguments,
+		.session.fd = -1,
+	};
+	char dated[64];
+	int err;
+
+	if (!arguments->drain.directory) {
+		name_directory(dated, sizeof(dated));
+		arguments->drain.directory = dated;
+	}
+	child_init(&recording.child);
+	err = set_up(&recording.session, arguments) ?: begin(&recording);
+	if (!err)
+		err = finish(&recording, wait_for_end(&recording));
+	session_close(&recording.session);
+	return await_command(&recording) ?: exit_status(err);
+}
+
+const struct command record_command = {
+	.name = "record",
+	.synopsis = "[OPTIONS] [-- COMMAND...]",
+	.summary = "Record the whole system while a command runs",
+	.details =
+		"Without COMMAND, it records until Ctrl-C. Without -e, it records what\n"
+		"Trace Compass's kernel analyses need. Without -o, it makes a dated\n"
+		"directory. The exit status is that of COMMAND.\n",
+	.examples =
+		"  ktrail record -o trace -- make -j8\n"
+		"  ktrail record -e 'sched_*,syscall:openat' --duration 10s\n"
+		"  ktrail record --overwrite --buffer-size 16M -o last -- ./server\n",
+	.options = OPTIONS_SELECT | OPTIONS_OUTPUT | OPTIONS_RECORD |
+		   OPTIONS_BUFFER | OPTIONS_SESSION,
+	.max_operands = INT_MAX,
+	.runs_program = true,
+	.run = run_record,
+};
