@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * usage: bench-load LOAD ROUNDS
+ *
+ * Runs a load whose every round causes two events, and prints how many
+ * nanoseconds it took.
+ */
+
+#include <err.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+static long long now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * 1000000000LL + time.tv_nsec;
+}
+
+static long long close_nothing(long rounds)
+{
+	long long start = now();
+
+	while (rounds--)
+		syscall(SYS_close, -1);
+	return now() - start;
+}
+
+static long long ping_pong(long rounds)
+{
+	int ping[2], pong[2];
+	long long start, time;
+	char byte = 0;
+	pid_t child;
+
+	if (pipe(ping) || pipe(pong))
+		err(1, "pipe");
+	child = fork();
+	if (child < 0)
+		err(1, "fork");
+	if (!child) {
+		close(ping[1]);
+		while (read(ping[0], &byte, 1) == 1)
+			if (write(pong[1], &byte, 1) != 1)
+				_exit(1);
+		_exit(0);
+	}
+	close(pong[1]);
+
+	start = now();
+	while (rounds--)
+		if (write(ping[1], &byte, 1) != 1 ||
+		    read(pong[0], &byte, 1) != 1)
+			errx(1, "the partner is gone");
+	time = now() - start;
+
+	close(ping[1]);
+	waitpid(child, NULL, 0);
+	return time;
+}
+
+static const struct {
+	const char *name;
+	long long (*run)(long rounds);
+} loads[] = {
+	{ "switch", ping_pong },
+	{ "close", close_nothing },
+};
+
+int main(int argc, char **argv)
+{
+	for (size_t i = 0; argc == 3 && i < sizeof(loads) / sizeof(*loads); i++)
+		if (!strcmp(argv[1], loads[i].name) && atol(argv[2]) > 0)
+			return printf("%lld\n", loads[i].run(atol(argv[2]))) <
+			       0;
+	errx(2, "usage: bench-load switch|close ROUNDS");
+}
