@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Events from the task that asks for them. */
+
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+#include <linux/timekeeping.h>
+
+#include "test.h"
+
+KTRAIL_EVENT(test_sized, KTRAIL_UINT(length, 32),
+	     KTRAIL_SEQUENCE(bytes, length, KTRAIL_UINT(, 8)));
+KTRAIL_EVENT(test_clock, KTRAIL_UINT(before, 64));
+KTRAIL_EVENT(test_counted, KTRAIL_UINT(writer, 32), KTRAIL_UINT(number, 32));
+
+static struct ktrail_event test_empty = {
+	.name = "test_empty",
+	.fields = (const struct ktrail_field[]){ {} },
+};
+
+/* More than the compact header of type 1 has ids for. */
+static struct {
+	struct ktrail_event event;
+	char name[16];
+} many[40];
+
+static const struct ktrail_field many_fields[] = { KTRAIL_UINT(index, 8), {} };
+
+/* A payload of @size bytes in all. */
+static int emit_sized(u64 size)
+{
+	u8 *bytes;
+
+	if (size < sizeof(u32) || size > KMALLOC_MAX_SIZE)
+		return -EINVAL;
+	bytes = kmalloc(size, GFP_KERNEL);
+	if (!bytes)
+		return -ENOMEM;
+	memset(bytes, 7, size);
+	ktrail_emit(&test_sized, size - sizeof(u32), bytes);
+	kfree(bytes);
+	return 0;
+}
+
+static int emit_empty(u64 count)
+{
+	while (count--)
+		ktrail_emit(&test_empty);
+	return 0;
+}
+
+static int emit_clock(u64 unused)
+{
+	ktrail_emit(&test_clock, ktime_get_ns());
+	return 0;
+}
+
+static int emit_counted(u64 count)
+{
+	for (u64 i = 0; i < count; i++) {
+		if (fatal_signal_pending(current))
+			return -EINTR;
+		ktrail_emit(&test_counted, current->pid, i);
+		if (i % 1024 == 0)
+			cond_resched();
+	}
+	return 0;
+}
+
+static int emit_many(u64 unused)
+{
+	for (unsigned int i = 0; i < ARRAY_SIZE(many); i++)
+		ktrail_emit(&many[i].event, i);
+	return 0;
+}
+
+static void unregister_many(unsigned int count)
+{
+	while (count--)
+		ktrail_unregister(&many[count].event);
+}
+
+static int single_init(struct dentry *directory)
+{
+	for (unsigned int i = 0; i < ARRAY_SIZE(many); i++) {
+		int err;
+
+		snprintf(many[i].name, sizeof(many[i].name), "test_many_%02u",
+			 i);
+		many[i].event.name = many[i].name;
+		many[i].event.fields = many_fields;
+		err = ktrail_register(&many[i].event);
+		if (err) {
+			unregister_many(i);
+			return err;
+		}
+	}
+	return 0;
+}
+
+static void single_exit(void)
+{
+	unregister_many(ARRAY_SIZE(many));
+}
+
+const struct test_part single_part = {
+	.events = TEST_EVENTS(&test_sized, &test_empty, &test_clock,
+			      &test_counted),
+	.commands = TEST_COMMANDS(
+		{ "sized", emit_sized }, { "empty", emit_empty },
+		{ "clock", emit_clock }, { "counted", emit_counted },
+		{ "many", emit_many }),
+	.init = single_init,
+	.exit = single_exit,
+};
