@@ -243,24 +243,33 @@ static __always_inline bool is_ignored(struct kt_syscalls *set)
 	return unlikely(current->tgid == READ_ONCE(set->ignored));
 }
 
-/* The number is the caller's own choice. */
+/* The caller chooses the number, so it must not steer speculation. */
 static __always_inline struct kt_event *slot_of(struct kt_event **table,
 						long id)
 {
 	return READ_ONCE(table[array_index_nospec(id, NR_syscalls)]);
 }
 
+static __always_inline bool enter_in_place(struct kt_event *event,
+					   struct pt_regs *regs)
+{
+	return kt_write_in_place(event, event->syscall.size, put_numbers, event,
+				 regs);
+}
+
+static __always_inline bool exit_in_place(struct kt_event *event, long ret)
+{
+	return kt_write_in_place(event, sizeof(s64), put_ret, ret);
+}
+
 static void enter_probe(void *data, struct pt_regs *regs, long id)
 {
 	struct kt_syscalls *set = data;
-	struct kt_event *event;
 
 	if (is_ignored(set))
 		return;
 	kt_probe_enter();
-	if (!is_native(id) || (event = slot_of(set->entry, id),
-			       !kt_write_in_place(event, event->syscall.size,
-						  put_numbers, event, regs)))
+	if (!is_native(id) || !enter_in_place(slot_of(set->entry, id), regs))
 		enter_slowly(set, regs, id);
 	kt_probe_exit();
 }
@@ -269,14 +278,11 @@ static void exit_probe(void *data, struct pt_regs *regs, long ret)
 {
 	long id = syscall_get_nr(current, regs);
 	struct kt_syscalls *set = data;
-	struct kt_event *event;
 
 	if (is_ignored(set))
 		return;
 	kt_probe_enter();
-	if (!is_native(id) ||
-	    (event = slot_of(set->exit, id),
-	     !kt_write_in_place(event, sizeof(s64), put_ret, ret)))
+	if (!is_native(id) || !exit_in_place(slot_of(set->exit, id), ret))
 		exit_slowly(set, regs, ret);
 	kt_probe_exit();
 }
