@@ -14,7 +14,7 @@ struct resolver {
 	unsigned int nr_slots;
 };
 
-/* What a ref can name: the earlier members of the nearest structure. */
+/* What a ref can name: the earlier members of the parent structure. */
 struct scope {
 	struct field *members;
 	__u32 count;
@@ -126,8 +126,7 @@ static const char *resolve(struct resolver *resolver, struct field *field,
 			   struct scope scope, unsigned int depth);
 
 static const char *resolve_children(struct resolver *resolver,
-				    struct field *field, struct scope scope,
-				    unsigned int depth)
+				    struct field *field, unsigned int depth)
 {
 	bool is_struct = field->kind == KTRAIL_FIELD_STRUCT;
 	bool is_variant = field->kind == KTRAIL_FIELD_VARIANT;
@@ -141,12 +140,12 @@ static const char *resolve_children(struct resolver *resolver,
 	field->align = 1;
 	for (__u32 i = 0; i < field->nr_children; i++) {
 		struct field *child = &field->children[i];
+		struct scope scope = { field->children, is_struct ? i : 0 };
 		const char *fault;
 
 		if ((is_struct || is_variant) && !child->name)
 			return "a field has no name";
 		if (is_struct) {
-			scope = (struct scope){ field->children, i };
 			child->ident = ident_add(&idents, resolver->pool,
 						 child->name);
 			if (!child->ident)
@@ -183,10 +182,10 @@ static const char *resolve(struct resolver *resolver, struct field *field,
 	case KTRAIL_FIELD_SEQUENCE:
 	case KTRAIL_FIELD_VARIANT:
 		fault = resolve_ref(resolver, field, scope);
-		return fault ?: resolve_children(resolver, field, scope, depth);
+		return fault ?: resolve_children(resolver, field, depth);
 	case KTRAIL_FIELD_ARRAY:
 	case KTRAIL_FIELD_STRUCT:
-		return resolve_children(resolver, field, scope, depth);
+		return resolve_children(resolver, field, depth);
 	default:
 		return "a field is of an unknown kind";
 	}
