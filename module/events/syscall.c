@@ -200,6 +200,12 @@ static __always_inline bool is_native(long id)
 		      !kt_in_32bit_syscall());
 }
 
+/* On x86, in_compat_syscall() takes every negative number for an x32 call. */
+static bool is_compat(long id)
+{
+	return kt_in_32bit_syscall() || (id >= 0 && in_compat_syscall());
+}
+
 static noinline void enter_slowly(struct kt_syscalls *set, struct pt_regs *regs,
 				  long id)
 {
@@ -210,9 +216,8 @@ static noinline void enter_slowly(struct kt_syscalls *set, struct pt_regs *regs,
 		kt_write_copy(event, put_arguments, set, &kt_syscall_table[id],
 			      regs);
 	} else {
-		event = READ_ONCE(
-			set->other[in_compat_syscall() ? COMPAT_ENTRY :
-							 UNKNOWN_ENTRY]);
+		event = READ_ONCE(set->other[is_compat(id) ? COMPAT_ENTRY :
+							     UNKNOWN_ENTRY]);
 		kt_write_copy(event, raw_entry_fill, regs, id);
 	}
 }
@@ -232,8 +237,7 @@ static noinline void exit_slowly(struct kt_syscalls *set, struct pt_regs *regs,
 		/* An execve of a 32-bit program ends here. */
 		recall(set);
 		event = READ_ONCE(
-			set->other[in_compat_syscall() ? COMPAT_EXIT :
-							 UNKNOWN_EXIT]);
+			set->other[is_compat(id) ? COMPAT_EXIT : UNKNOWN_EXIT]);
 		kt_write_copy(event, raw_exit_fill, regs, id, ret);
 	}
 }
