@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <numa.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
@@ -21,14 +22,38 @@ struct worker {
 	int err;
 };
 
-static int node_of_cpu(int cpu)
+/* A ring appears before its CPU is online, when libnuma cannot place it yet. */
+static int node_of_cpu(__u32 cpu)
 {
 	/* With one node, binding would only undo the user's own affinity. */
 	if (numa_available() < 0 || !numa_max_node())
 		return ANY_NODE;
-	/* The library's map may be older than this CPU. */
+
+	for (int node = 0; node <= numa_max_node(); node++) {
+		char path[64];
+
+		snprintf(path, sizeof(path),
+			 "/sys/devices/system/cpu/cpu%u/node%d", cpu, node);
+		if (!access(path, F_OK))
+			return node;
+	}
+	return ANY_NODE;
+}
+
+/*
+ * Makes the page cache that this thread fills as local as its rings. A cpuset
+ * may forbid the node, which costs speed and nothing else.
+ */
+static void bind_to_node(int node)
+{
+	/* libnuma caches each node's CPUs, without a lock of its own. */
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+	pthread_mutex_lock(&lock);
 	numa_node_to_cpu_update();
-	return numa_node_of_cpu(cpu);
+	if (!numa_run_on_node(node))
+		numa_set_localalloc();
+	pthread_mutex_unlock(&lock);
 }
 
 static int drain_until_stopped(struct worker *worker)
@@ -45,6 +70,9 @@ static int drain_until_stopped(struct worker *worker)
 
 			if (!stream)
 				return 0;
+			/* A first packet shows that its CPU has come online. */
+			if (!stream->file.size && worker->node != ANY_NODE)
+				bind_to_node(worker->node);
 			err = stream_drain(stream);
 			if (err)
 				return err;
@@ -55,13 +83,6 @@ static int drain_until_stopped(struct worker *worker)
 static void *run(void *data)
 {
 	struct worker *worker = data;
-
-	/*
-	 * The page cache that this thread fills is then as local as the rings.
-	 * A cpuset may forbid the node, which costs speed and nothing else.
-	 */
-	if (worker->node != ANY_NODE && !numa_run_on_node(worker->node))
-		numa_set_localalloc();
 
 	worker->err = drain_until_stopped(worker);
 	eventfd_write(worker->stop_fd, 1);
