@@ -100,15 +100,19 @@ static void failed_write_leaves_whole_packets(void **state
 {
 	const struct ktrail_packet *packets[] = { produce(1, 0),
 						  produce(2, 0) };
+	static char message[BUFSIZ];
 	struct rlimit usual, small;
 	int err;
 
 	getrlimit(RLIMIT_FSIZE, &usual);
 	small = (struct rlimit){ 2 * USED - 1, usual.rlim_max };
 	signal(SIGXFSZ, SIG_IGN);
+	/* The limit would cut the message too, if standard error is a file. */
+	setvbuf(stderr, message, _IOFBF, sizeof(message));
 	setrlimit(RLIMIT_FSIZE, &small);
 	err = stream_file_append(&trace.file, packets, 2);
 	setrlimit(RLIMIT_FSIZE, &usual);
+	setvbuf(stderr, NULL, _IONBF, 0);
 
 	assert_int_equal(err, -EFBIG);
 	assert_int_equal(trace.file.last.packet_seq_num, 1);
