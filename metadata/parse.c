@@ -17,8 +17,7 @@ static const char no_memory[] = "out of memory";
 /* After a fault the accessors return zeroes, so one check at the end does. */
 struct parser {
 	struct schema *schema;
-	const char
-		*record; /* a copy in the pool; the model's texts are in it */
+	const char *record; /* a copy, which the model points into */
 	__u32 size;
 	size_t budget;
 	const char *fault;

@@ -43,7 +43,7 @@ static const char *digits(struct selection *selection)
 
 static const char *selected(const char *first, const char *second)
 {
-	const char *items[] = { first, second };
+	const char *const items[] = { first, second };
 	struct patterns patterns = { items, second ? 2 : 1 };
 	struct selection selection = {};
 

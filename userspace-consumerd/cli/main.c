@@ -80,7 +80,7 @@ static int run(int argc, char **argv)
 		print_help(command);
 	else
 		status = command->run(&arguments);
-	free(arguments.events.items);
+	free((void *)arguments.events.items);
 	return status;
 }
 

@@ -87,8 +87,9 @@ int options_add_events(struct arguments *arguments, char *list)
 	struct patterns *events = &arguments->events;
 
 	while (list) {
-		const char **items = reallocarray(
-			events->items, events->count + 1, sizeof(*items));
+		const char **items = reallocarray((void *)events->items,
+						  events->count + 1,
+						  sizeof(*items));
 
 		if (!items)
 			return fail_no_memory();

@@ -14,7 +14,7 @@
 
 #define SYSCALL_PREFIX "syscall:"
 
-static const char *default_patterns[] = {
+static const char *const default_patterns[] = {
 	"sched_switch",	      "sched_waking",	    "sched_wakeup",
 	"sched_wakeup_new",   "sched_migrate_task", "sched_process_fork",
 	"sched_process_exec", "sched_process_exit", "sched_process_free",

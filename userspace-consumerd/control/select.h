@@ -7,7 +7,7 @@
 
 /* Each is a name, an alias or syscall:NAME, and may hold wildcards. */
 struct patterns {
-	const char **items;
+	const char *const *items;
 	size_t count;
 };
 
