@@ -3,11 +3,13 @@
 
 #include "ring_rig.h"
 
-#define for_each_config(i)       \
-	for (unsigned int i = 0; \
-	     i < RIG_CONFIGS && (rig_start(rig_config(i)), 1); i++)
-
-#define TEST(name) static void name(void **state __attribute__((unused)))
+/* Starts the rig in each configuration in turn; false after the last. */
+static bool start_config(unsigned int index)
+{
+	if (index < RIG_CONFIGS)
+		rig_start(rig_config(index));
+	return index < RIG_CONFIGS;
+}
 
 static u32 compact_size(void)
 {
@@ -38,23 +40,25 @@ static u32 header_after_gap(int header_type, u64 gap)
 	return second->header_size;
 }
 
-TEST(gap_of_2_pow_27_uses_extended_header)
+static void gap_of_2_pow_27_uses_extended_header(void **state)
 {
+	(void)state;
 	assert_int_equal(header_after_gap(1, (1 << 27) - 1), 4);
 	assert_int_equal(header_after_gap(1, 1 << 27), 13);
 	assert_int_equal(header_after_gap(1, 1ULL << 32), 13);
 }
 
-TEST(gap_of_2_pow_32_uses_extended_header_of_type_2)
+static void gap_of_2_pow_32_uses_extended_header_of_type_2(void **state)
 {
+	(void)state;
 	assert_int_equal(header_after_gap(2, (1ULL << 32) - 1), 6);
 	assert_int_equal(header_after_gap(2, 1ULL << 32), 14);
 }
 
-TEST(dropped_event_does_not_hide_a_long_gap)
+static void dropped_event_does_not_hide_a_long_gap(void **state)
 {
-	for_each_config(i)
-	{
+	(void)state;
+	for (unsigned int i = 0; start_config(i); i++) {
 		const struct rig_write *late;
 
 		write_small();
@@ -67,8 +71,9 @@ TEST(dropped_event_does_not_hide_a_long_gap)
 	}
 }
 
-TEST(id_beyond_the_compact_range_uses_extended_header)
+static void id_beyond_the_compact_range_uses_extended_header(void **state)
 {
+	(void)state;
 	for (int type = 1; type <= 2; type++) {
 		u32 escape = type == 1 ? 31 : 65535;
 
@@ -82,8 +87,9 @@ TEST(id_beyond_the_compact_range_uses_extended_header)
 	}
 }
 
-TEST(only_a_packets_first_event_leaves_the_fast_path)
+static void only_a_packets_first_event_leaves_the_fast_path(void **state)
 {
+	(void)state;
 	rig_start((struct rig_config){ 1, .overwrite = true, .packets = 2 });
 	for (int i = 0; i < 1000; i++)
 		write_small();
@@ -91,10 +97,10 @@ TEST(only_a_packets_first_event_leaves_the_fast_path)
 	assert_int_equal(rig.nr_fast, rig.nr_writes - rig.nr_packets);
 }
 
-TEST(time_stands_still_while_the_clock_steps_back)
+static void time_stands_still_while_the_clock_steps_back(void **state)
 {
-	for_each_config(i)
-	{
+	(void)state;
+	for (unsigned int i = 0; start_config(i); i++) {
 		u64 time = write_small()->time;
 
 		rig.clock -= 1000;
@@ -119,10 +125,10 @@ static void write_inside_each_reservation(void)
 	entered[rig.level] = 0;
 }
 
-TEST(fifth_nested_write_is_counted_as_lost)
+static void fifth_nested_write_is_counted_as_lost(void **state)
 {
-	for_each_config(i)
-	{
+	(void)state;
+	for (unsigned int i = 0; start_config(i); i++) {
 		rig.interrupt = write_inside_each_reservation;
 		write_small();
 		assert_int_equal(rig.nr_writes, 5);
@@ -142,10 +148,10 @@ static void flood_the_open_reservation(void)
 	assert_int_equal(rig.nr_packets, 0);
 }
 
-TEST(nested_writers_never_lap_an_unfinished_record)
+static void nested_writers_never_lap_an_unfinished_record(void **state)
 {
-	for_each_config(i)
-	{
+	(void)state;
+	for (unsigned int i = 0; start_config(i); i++) {
 		rig.interrupt = flood_the_open_reservation;
 		write_small();
 		assert_true(rig.nr_dropped > 0);
@@ -154,10 +160,10 @@ TEST(nested_writers_never_lap_an_unfinished_record)
 	}
 }
 
-TEST(full_ring_drops_in_discard_mode_only)
+static void full_ring_drops_in_discard_mode_only(void **state)
 {
-	for_each_config(i)
-	{
+	(void)state;
+	for (unsigned int i = 0; start_config(i); i++) {
 		for (u32 n = 0; n < 10; n++)
 			assert_int_equal(rig_write(RIG_ID_PLAIN, 150)->recorded,
 					 rig.config.overwrite ||
@@ -166,10 +172,10 @@ TEST(full_ring_drops_in_discard_mode_only)
 	}
 }
 
-TEST(flushing_a_quiet_ring_adds_no_packet)
+static void flushing_a_quiet_ring_adds_no_packet(void **state)
 {
-	for_each_config(i)
-	{
+	(void)state;
+	for (unsigned int i = 0; start_config(i); i++) {
 		rig_flush();
 		assert_int_equal(rig.nr_packets, 0);
 		write_small();
@@ -181,10 +187,11 @@ TEST(flushing_a_quiet_ring_adds_no_packet)
 	}
 }
 
-TEST(reader_moves_only_its_own_position_and_within_bounds)
+static void reader_moves_only_its_own_position_and_within_bounds(void **state)
 {
 	u64 head;
 
+	(void)state;
 	rig_start((struct rig_config){ 1, .packets = 4 });
 	write_small();
 	rig_flush();
@@ -200,10 +207,10 @@ TEST(reader_moves_only_its_own_position_and_within_bounds)
 	rig_finish();
 }
 
-TEST(empty_records_are_kept)
+static void empty_records_are_kept(void **state)
 {
-	for_each_config(i)
-	{
+	(void)state;
+	for (unsigned int i = 0; start_config(i); i++) {
 		for (int n = 0; n < 200; n++) {
 			assert_true(rig_write(RIG_ID_EMPTY, 0)->recorded);
 			rig_release();
@@ -212,10 +219,10 @@ TEST(empty_records_are_kept)
 	}
 }
 
-TEST(largest_record_fits_and_one_more_byte_is_lost)
+static void largest_record_fits_and_one_more_byte_is_lost(void **state)
 {
-	for_each_config(i)
-	{
+	(void)state;
+	for (unsigned int i = 0; start_config(i); i++) {
 		u32 largest = RIG_PACKET_ROOM - compact_size();
 
 		assert_true(rig_write(RIG_ID_PLAIN, largest)->recorded);
@@ -226,10 +233,10 @@ TEST(largest_record_fits_and_one_more_byte_is_lost)
 	}
 }
 
-TEST(record_that_would_end_on_the_boundary_opens_a_packet)
+static void record_that_would_end_on_the_boundary_opens_a_packet(void **state)
 {
-	for_each_config(i)
-	{
+	(void)state;
+	for (unsigned int i = 0; start_config(i); i++) {
 		u32 header = rig.config.slow ? extended_size() : compact_size();
 
 		rig_leave_room(header + RIG_MIN_PAYLOAD);
@@ -244,11 +251,11 @@ TEST(record_that_would_end_on_the_boundary_opens_a_packet)
 	}
 }
 
-TEST(aligned_payload_has_zero_padding_at_every_offset)
+static void aligned_payload_has_zero_padding_at_every_offset(void **state)
 {
+	(void)state;
 	for (u32 room = 0; room < 48; room++) {
-		for_each_config(i)
-		{
+		for (unsigned int i = 0; start_config(i); i++) {
 			rig_leave_room(room);
 			assert_true(rig_write(RIG_ID_ALIGNED, 8)->recorded);
 			rig_finish();

@@ -46,6 +46,7 @@ static void drop_and_close(void)
 	rig_write(RIG_ID_PLAIN, RIG_PACKET_SIZE);
 	record();
 	rig_flush();
+	rig_write(RIG_ID_PLAIN, RIG_PACKET_SIZE);
 }
 
 static void release_and_record(void)

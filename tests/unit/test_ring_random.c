@@ -121,11 +121,9 @@ static void compare_with_babeltrace(void)
 
 	assert_non_null(out);
 	for (; fgets(line, sizeof(line), out); records++) {
-		assert_int_equal(
-			sscanf(line,
-			       "[%llu] e%u: { cpu_id = 3 }, { number = %u",
-			       &time, &id, &number),
-			3);
+		if (sscanf(line, "[%llu] e%u: { cpu_id = 3 }, { number = %u",
+			   &time, &id, &number) != 3)
+			fail_msg("unexpected: %s", line);
 		assert_true(number < rig.nr_writes);
 		assert_int_equal(id, rig.writes[number].id);
 		assert_int_equal(time, rig.writes[number].time);
@@ -135,10 +133,9 @@ static void compare_with_babeltrace(void)
 	out = fopen(".errors", "r");
 	assert_non_null(out);
 	for (; fgets(line, sizeof(line), out); lost += count)
-		assert_int_equal(sscanf(line,
-					"WARNING: Tracer discarded %u event",
-					&count),
-				 1);
+		if (sscanf(line, "WARNING: Tracer discarded %u event",
+			   &count) != 1)
+			fail_msg("unexpected: %s", line);
 	fclose(out);
 	assert_int_equal(lost, rig.nr_dropped);
 	assert_int_equal(records + lost, rig.nr_writes);
