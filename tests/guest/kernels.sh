@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2016
+# A brief run on the oldest kernel and on the newest.
+# vm: --kernel 6.1 --append preempt=full
+# vm: --kernel latest --append preempt=full
+
+# shellcheck source=tests/guest/support/kernel.sh
+. "$ROOT/tests/guest/support/kernel.sh"
+
+test_default_events_are_recorded() {
+	record -- bash -c 'cat /proc/version; sleep 0.01'
+}
+
+verify_default_events_are_recorded() {
+	events >text
+	has '^sched_switch cpu=. prev_comm="sleep" prev_tid=[0-9]+ prev_prio=20 prev_state=1 '
+	has '^sched_process_fork .* child_comm="bash" '
+	has '^sched_process_exec .* filename="/usr/bin/cat" '
+	has '^syscall_entry_execve .*"/proc/version"'
+	has '^syscall_entry_openat cpu=. dfd=-100 filename="/proc/version" '
+	has '^syscall_exit_openat cpu=. ret=3$'
+	has '^irq_softirq_entry '
+	has '^x86_irq_vectors_local_timer_entry cpu=. vector=236$'
+	has '^timer_hrtimer_expire_entry '
+	has '^lttng_statedump_process_state .* name="kthreadd" '
+	assert_eq "$(decode1 trace | wc -l)" "$(wc -l <text)"
+}
+
+test_four_contexts_count_their_loss_exactly() {
+	record_storm 30000 --buffer-size 64k
+}
+
+verify_four_contexts_count_their_loss_exactly() {
+	check_storm
+}
+
+# The newest kernels call system call probes with preemption on.
+test_preempted_probes_share_a_ring_safely() {
+	record -e syscall_entry_getpriority --buffer-size 32M -- bash -c '
+		for i in 1 2 3 4 5 6; do call-flood 1 & done; wait' >"$OUT/calls"
+}
+
+verify_preempted_probes_share_a_ring_safely() {
+	decode trace | check_counted syscall_entry_getpriority which who >counts
+	sort -n calls | diff - counts
+}
+
+test_mappings_are_read_only_and_keep_the_module() {
+	abi-check read-only
+	taskset -c 0 abi-check references
+}

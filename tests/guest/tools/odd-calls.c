@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * usage: odd-calls strings|numbers|ordinary
+ *
+ * Makes known system calls between two calls of close(MARK).
+ */
+
+#include <err.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define MARK (-4242)
+#define PAGE 4096
+
+static char *map(size_t size, int flags, int fd)
+{
+	char *at = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | flags,
+			fd, 0);
+
+	if (at == MAP_FAILED)
+		err(1, "mmap");
+	return at;
+}
+
+/* @text in a mapping that nothing has touched, from the page cache or not. */
+static char *untouched(const char *file, const char *text, int cached)
+{
+	int fd = open(file, O_RDWR | O_CREAT | O_TRUNC, 0600);
+
+	if (fd < 0 || write(fd, text, strlen(text) + 1) < 0)
+		err(1, "%s", file);
+	if (!cached &&
+	    (fsync(fd) || posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED)))
+		err(1, "cannot evict %s", file);
+	return map(PAGE, 0, fd);
+}
+
+/* The working directory must be on a disk, so that a page can be evicted. */
+static void strings(void)
+{
+	char *cached = untouched("cached", "/in/the/page/cache", 1);
+	char *evicted = untouched("evicted", "/on/the/disk", 0);
+	char *pages = map(4 * PAGE, MAP_ANONYMOUS, -1);
+	char *edge = map(2 * PAGE, MAP_ANONYMOUS, -1) + PAGE;
+
+	memset(pages, 'a', 3 * PAGE);
+	memcpy(edge - 8, "/at/end", 8);
+	if (mprotect(pages + 3 * PAGE, PAGE, PROT_NONE) ||
+	    mprotect(edge, PAGE, PROT_NONE))
+		err(1, "mprotect");
+
+	/* The mode tells the calls apart. */
+	close(MARK);
+	syscall(SYS_access, NULL, 100);
+	syscall(SYS_access, 1L, 101);
+	syscall(SYS_access, -(long)PAGE, 102);
+	syscall(SYS_access, pages + 3 * PAGE - 5, 103);
+	syscall(SYS_access, pages, 104);
+	syscall(SYS_access, edge - 8, 105);
+	syscall(SYS_access, cached, 106);
+	syscall(SYS_rename, "/good", 1L);
+	syscall(SYS_chdir, evicted);
+	close(MARK);
+}
+
+static void numbers(void)
+{
+	long number = 20; /* getpid for 32 bits, but writev for 64 */
+
+	close(MARK);
+	syscall(-1, 1L, 2L, 3L, 4L, 5L, 6L);
+	syscall(-77, 1L, 2L, 3L, 4L, 5L, 6L);
+	syscall(400, 1L, 2L, 3L, 4L, 5L, 6L);
+	syscall(100000, 1L, 2L, 3L, 4L, 5L, 6L);
+#ifdef __x86_64__
+	asm volatile("int $0x80"
+		     : "+a"(number)
+		     : "b"(11), "c"(12), "d"(13), "S"(14), "D"(15)
+		     : "memory", "r8", "r9", "r10", "r11");
+#endif
+	close(MARK);
+	if (number != getpid())
+		errx(1, "the kernel does not take 32-bit calls");
+}
+
+static void ordinary(void)
+{
+	static const char *const argv[] = { "true", "two words", "", "last",
+					    NULL };
+	static const char *const envp[] = { NULL };
+	long fd;
+
+	close(MARK);
+	syscall(SYS_mkdir, "some dir", 0750L);
+	fd = syscall(SYS_openat, (long)AT_FDCWD, "some dir/file",
+		     (long)(O_RDWR | O_CREAT), 0640L);
+	syscall(SYS_write, fd, "hello", 5L);
+	syscall(SYS_lseek, fd, 1L << 40, (long)SEEK_SET);
+	syscall(SYS_lseek, fd, -3L, (long)SEEK_END);
+	syscall(SYS_dup3, fd, 77L, (long)O_CLOEXEC);
+	syscall(SYS_mmap, 1L << 33, 8192L, (long)PROT_READ,
+		(long)(MAP_SHARED | MAP_FIXED), fd, 4096L);
+	syscall(SYS_rename, "some dir/file", "some dir/other");
+	syscall(SYS_symlinkat, "target", (long)AT_FDCWD, "some dir/link");
+	syscall(SYS_unlink, "no such file");
+	syscall(SYS_rmdir, "some dir");
+	syscall(SYS_getppid);
+	syscall(SYS_execve, "/no/such/program", argv, envp);
+	close(MARK);
+	syscall(SYS_execve, "/bin/true", argv, envp);
+	err(1, "/bin/true");
+}
+
+int main(int argc, char **argv)
+{
+	if (argc == 2 && !strcmp(argv[1], "strings"))
+		strings();
+	else if (argc == 2 && !strcmp(argv[1], "numbers"))
+		numbers();
+	else if (argc == 2 && !strcmp(argv[1], "ordinary"))
+		ordinary();
+	else
+		errx(2, "usage: odd-calls strings|numbers|ordinary");
+	return 0;
+}
