@@ -9,7 +9,7 @@ ccflags-remove-y := $(CC_FLAGS_FTRACE)
 obj-m := ktrail.o
 
 ktrail-y := $(addprefix module/, \
-	main.o device.o session.o channel.o stream.o schema.o record.o \
+	main.o clock.o device.o session.o channel.o stream.o schema.o record.o \
 	reply.o stream_file.o)
 ktrail-y += $(addprefix module/ring/, ring.o area.o)
 ktrail-y += $(addprefix module/events/, \

@@ -35,36 +35,6 @@ void kt_session_changed(struct kt_session *session)
 	wake_up_all(&session->watchers);
 }
 
-/* Both clocks are slewed alike, so the offset moves only when one is set. */
-static int note_clock(struct kt_session *session)
-{
-	struct ktrail_clock_record clock = {
-		.record = { .size = sizeof(clock),
-			    .kind = KTRAIL_RECORD_CLOCK },
-		.since = ktime_get_ns(),
-		.offset = ktime_to_ns(ktime_mono_to_real(0)),
-	};
-	int err;
-
-	if (clock.offset == session->clock_offset)
-		return 0;
-	kt_record_seal(&clock.record);
-	err = kt_schema_append(&session->schema, &clock.record);
-	if (!err)
-		session->clock_offset = clock.offset;
-	return err;
-}
-
-/* Deferrable and unbound: it wakes no idle CPU and avoids isolated ones. */
-static void watch_clock(struct work_struct *work)
-{
-	struct kt_session *session = container_of(work, struct kt_session,
-						  clock_watch.work);
-
-	note_clock(session);
-	queue_delayed_work(kt_unbound_wq, &session->clock_watch, HZ);
-}
-
 static int begin_schema(struct kt_session *session)
 {
 	const struct new_utsname *uts = utsname();
@@ -94,7 +64,7 @@ static int begin_schema(struct kt_session *session)
 	for (size_t i = 0; !err && i < ARRAY_SIZE(settings); i++)
 		err = kt_schema_set(&session->schema, settings[i][0],
 				    settings[i][1]);
-	return err ?: note_clock(session);
+	return err ?: kt_clock_init(&session->clock, &session->schema);
 }
 
 static void free_session(struct kref *ref)
@@ -153,11 +123,9 @@ struct kt_session *kt_session_create(const char *name, u32 flags)
 	strscpy(session->name, name, sizeof(session->name));
 	uuid_gen(&session->uuid);
 	session->flags = flags;
-	session->clock_offset = S64_MIN;
 	kt_schema_init(&session->schema);
 	init_waitqueue_head(&session->watchers);
 	spin_lock_init(&session->consumer_lock);
-	INIT_DEFERRABLE_WORK(&session->clock_watch, watch_clock);
 
 	err = begin_schema(session);
 	if (err) {
@@ -243,7 +211,7 @@ static void quiesce(struct kt_session *session)
 int kt_session_start(struct kt_session *session)
 {
 	struct kt_channel *channel;
-	int err;
+	int err = 0;
 
 	if (session->state == KTRAIL_STATE_RUNNING)
 		return -EALREADY;
@@ -251,7 +219,6 @@ int kt_session_start(struct kt_session *session)
 		return -ENXIO;
 
 	/* All that can fail comes before the first event. */
-	err = note_clock(session);
 	kt_for_each_channel(channel, session)
 		err = err ?: kt_events_attach(channel);
 	if (err) {
@@ -259,11 +226,11 @@ int kt_session_start(struct kt_session *session)
 		return err;
 	}
 
+	kt_clock_watch(&session->clock);
 	set_state(session, KTRAIL_STATE_RUNNING);
 	kt_for_each_channel(channel, session)
 		kt_events_unsilence(channel);
 	kt_statedump(session);
-	queue_delayed_work(kt_unbound_wq, &session->clock_watch, HZ);
 	return 0;
 }
 
@@ -273,7 +240,7 @@ int kt_session_stop(struct kt_session *session)
 		return -EALREADY;
 
 	quiesce(session);
-	cancel_delayed_work_sync(&session->clock_watch);
+	kt_clock_unwatch(&session->clock);
 	set_state(session, KTRAIL_STATE_STOPPED);
 	return 0;
 }

@@ -6,9 +6,9 @@
 #include <linux/kref.h>
 #include <linux/pid.h>
 #include <linux/uuid.h>
-#include <linux/workqueue.h>
 
 #include "channel.h"
+#include "clock.h"
 #include "schema.h"
 
 /*
@@ -41,8 +41,7 @@ struct kt_session {
 	struct pid *consumer;
 	u64 consumer_id; /* differs for each consumer, and 0 for none */
 
-	struct delayed_work clock_watch;
-	s64 clock_offset;
+	struct kt_clock clock;
 };
 
 #define kt_for_each_channel(channel, session) \

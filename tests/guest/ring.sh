@@ -192,3 +192,24 @@ verify_reader_is_woken_from_the_scheduler_and_from_nmi() {
 	has '^sched_waking .*comm="ktrail'
 	(($(cat trace/*_[01] | wc -c) > 4 * 16384)) || fail "nothing was drained"
 }
+
+# A consumer that comes after the step must date the events by the new clock.
+test_step_of_the_wall_clock_reaches_the_metadata() {
+	ktrail create s --tracer-name ktrail
+	ktrail enable s sched_switch
+	ktrail start s
+	date -s '+400 days' +%s >"$OUT/now"
+	sleep 0.01
+	ktrail stop s
+	date -s '-400 days'
+	ktrail-consumerd s -o trace
+	keep trace
+}
+
+verify_step_of_the_wall_clock_reaches_the_metadata() {
+	local last
+
+	last=$(decode trace --clock-seconds | sed -n '$s/^\[\([0-9]*\).*/\1/p')
+	((last >= $(<now) && last < $(<now) + 3600)) ||
+		fail "the last event is dated $last, not $(<now)"
+}
