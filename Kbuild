@@ -10,12 +10,12 @@ obj-m := ktrail.o
 
 ktrail-y := $(addprefix module/, \
 	main.o device.o session.o channel.o stream.o schema.o record.o \
-	reply.o stream_file.o)
-ktrail-y += $(addprefix module/ring/, ring.o area.o)
+	reply.o stream_file.o trigger.o crash.o)
+ktrail-y += $(addprefix module/ring/, ring.o area.o region.o)
 ktrail-y += $(addprefix module/events/, \
 	catalog.o event.o emit.o native.o \
 	sched.o irq.o timer.o block.o net.o memory.o power.o \
-	syscall.o syscall_types.o user_string.o statedump.o \
+	syscall.o syscall_types.o user_string.o statedump.o trouble.o \
 	driver.o encode.o)
 
 ifeq ($(KTRAIL_TESTS),y)

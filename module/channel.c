@@ -83,9 +83,25 @@ static int settle_sizes(struct ktrail_channel *config)
 	    config->buffer_size < 2 * config->packet_size ||
 	    config->buffer_size > KTRAIL_MAX_BUFFER_SIZE)
 		return -EINVAL;
-	if (!kt_area_affordable(config->buffer_size * num_online_cpus()))
-		return -ENOMEM;
 	return 0;
+}
+
+static int add_streams(struct kt_channel *channel)
+{
+	unsigned int cpu;
+	int err = 0;
+
+	/* Reserved memory is scarce: a CPU must not find it gone later. */
+	if (channel->session->home.persistent) {
+		for_each_present_cpu(cpu)
+			err = err ?: prepare_cpu(cpu, &channel->hotplug);
+	} else if (!kt_area_affordable(channel->buffer_size *
+				       num_online_cpus())) {
+		err = -ENOMEM;
+	}
+	return err   ?:
+		       cpuhp_state_add_instance(hotplug_state,
+						&channel->hotplug);
 }
 
 struct kt_channel *kt_channel_create(struct kt_session *session,
@@ -117,7 +133,7 @@ struct kt_channel *kt_channel_create(struct kt_session *session,
 	channel->packet_size = config->packet_size;
 	INIT_LIST_HEAD(&channel->events);
 
-	err = cpuhp_state_add_instance(hotplug_state, &channel->hotplug);
+	err = add_streams(channel);
 	if (err) {
 		kt_channel_free(channel);
 		return ERR_PTR(err);

@@ -14,6 +14,7 @@
 #include <linux/version.h>
 #include <linux/workqueue.h>
 
+#include <asm/cacheflush.h>
 #include <asm/syscall.h>
 
 #ifndef CONFIG_64BIT
@@ -55,6 +56,25 @@ static inline void kt_vm_flags_mod(struct vm_area_struct *vma,
 #else
 #define kt_unbound_wq system_unbound_wq
 #endif
+
+/* The memory that the boot argument reserve_mem= set aside under @name. */
+static inline bool kt_find_reserved(const char *name, phys_addr_t *address,
+				    phys_addr_t *size)
+{
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0)
+	return reserve_mem_find_by_name(name, address, size);
+#else
+	return false;
+#endif
+}
+
+/* Other architectures export nothing that cleans the cache by address. */
+static inline void kt_write_back(void *start, unsigned int size)
+{
+#ifdef CONFIG_X86_64
+	clflush_cache_range(start, size);
+#endif
+}
 
 /* The header that lists __SYSCALL(number, function) for native calls. */
 #if defined(CONFIG_X86_64)

@@ -14,10 +14,12 @@
 #include "device.h"
 #include "events/event.h"
 #include "events/statedump.h"
+#include "ring/region.h"
 
-#define SESSION_FLAGS                                          \
-	(KTRAIL_SESSION_OVERWRITE | KTRAIL_SESSION_TRANSIENT | \
-	 KTRAIL_SESSION_OWN_SYSCALLS)
+#define SESSION_FLAGS                                              \
+	(KTRAIL_SESSION_OVERWRITE | KTRAIL_SESSION_TRANSIENT |     \
+	 KTRAIL_SESSION_OWN_SYSCALLS | KTRAIL_SESSION_PERSISTENT | \
+	 KTRAIL_SESSION_REPLACE)
 
 struct handle {
 	struct kt_session *session; /* set once */
@@ -37,6 +39,9 @@ union argument {
 	struct ktrail_channel_status channel_status;
 	struct ktrail_enable enable;
 	struct ktrail_open_stream open_stream;
+	struct ktrail_trigger_status trigger;
+	struct ktrail_region region;
+	u64 nanoseconds;
 };
 
 #define terminated(array) (strnlen(array, sizeof(array)) < sizeof(array))
@@ -76,6 +81,21 @@ static void read_catalog(struct handle *handle, struct kt_reply *reply)
 static void read_sessions(struct handle *handle, struct kt_reply *reply)
 {
 	kt_session_list(reply);
+}
+
+static int do_region(struct handle *handle, union argument *arg)
+{
+	return kt_region_status(&arg->region);
+}
+
+static void read_region(struct handle *handle, struct kt_reply *reply)
+{
+	kt_region_read(reply);
+}
+
+static int do_region_saved(struct handle *handle, union argument *arg)
+{
+	return kt_region_mark_recovered();
 }
 
 static void read_schema(struct handle *handle, struct kt_reply *reply)
@@ -156,19 +176,22 @@ static int do_channel_status(struct handle *handle, union argument *arg)
 }
 
 static int switch_event(struct handle *handle, struct ktrail_enable *request,
-			int (*action)(struct kt_channel *, struct kt_type *))
+			int (*action)(struct kt_channel *, struct kt_type *,
+				      const struct ktrail_enable *))
 {
 	struct kt_channel *channel;
 	struct kt_type *type;
 
-	if (!terminated(request->name) || request->flags ||
+	if (!terminated(request->name) ||
+	    request->flags & ~KTRAIL_ENABLE_TRIGGER ||
+	    request->run_on > (request->flags ? KTRAIL_MAX_DELAY : 0) ||
 	    !all_zero(request->reserved))
 		return -EINVAL;
 	channel = kt_session_channel(handle->session, request->channel);
 	if (!channel)
 		return -ENXIO;
 	type = kt_catalog_find(request->name);
-	return type ? action(channel, type) : -ENOENT;
+	return type ? action(channel, type, request) : -ENOENT;
 }
 
 static int do_enable(struct handle *handle, union argument *arg)
@@ -227,6 +250,19 @@ static int do_open_stream(struct handle *handle, union argument *arg)
 				   READ_ONCE(handle->consumer_id));
 }
 
+static int do_trigger_status(struct handle *handle, union argument *arg)
+{
+	kt_trigger_status(handle->session, &arg->trigger);
+	return 0;
+}
+
+static int do_rearm(struct handle *handle, union argument *arg)
+{
+	if (arg->nanoseconds > KTRAIL_MAX_DELAY)
+		return -EINVAL;
+	return kt_trigger_rearm(handle->session, arg->nanoseconds);
+}
+
 /* What a command needs. */
 #define LOCKED BIT(0) /* kt_lock */
 #define UNBOUND BIT(1)
@@ -244,6 +280,9 @@ static const struct command {
 	{ KTRAIL_IOC_VERSION, 0, do_version },
 	{ KTRAIL_IOC_CATALOG, LOCKED, .read = read_catalog },
 	{ KTRAIL_IOC_LIST_SESSIONS, LOCKED, .read = read_sessions },
+	{ KTRAIL_IOC_REGION, 0, do_region },
+	{ KTRAIL_IOC_READ_REGION, 0, .read = read_region },
+	{ KTRAIL_IOC_REGION_SAVED, 0, do_region_saved },
 	{ KTRAIL_IOC_CREATE, LOCKED | UNBOUND, do_create },
 	{ KTRAIL_IOC_OPEN, LOCKED | UNBOUND, do_open },
 	{ KTRAIL_IOC_SCHEMA, BOUND, .read = read_schema },
@@ -259,6 +298,8 @@ static const struct command {
 	{ KTRAIL_IOC_STATEDUMP, CHANGE, do_statedump },
 	{ KTRAIL_IOC_ATTACH, CHANGE, do_attach },
 	{ KTRAIL_IOC_OPEN_STREAM, BOUND, do_open_stream },
+	{ KTRAIL_IOC_TRIGGER_STATUS, BOUND, do_trigger_status },
+	{ KTRAIL_IOC_REARM, CHANGE, do_rearm },
 };
 
 static int run(const struct command *command, struct handle *handle,

@@ -6,22 +6,28 @@
 #include <ktrail/version.h>
 
 #include "channel.h"
+#include "crash.h"
 #include "device.h"
 #include "events/catalog.h"
 #include "events/emit.h"
 #include "events/native.h"
 #include "events/statedump.h"
 #include "events/syscall.h"
+#include "events/trouble.h"
+#include "ring/region.h"
 
 static const struct {
 	int (*init)(void);
 	void (*exit)(void);
 } parts[] = {
+	{ kt_region_init, kt_region_exit },
 	{ kt_scratch_init, kt_scratch_exit },
 	{ .exit = kt_catalog_exit },
 	{ kt_native_init },
 	{ kt_syscalls_init },
 	{ kt_statedump_init },
+	{ kt_trouble_init },
+	{ kt_crash_init, kt_crash_exit },
 	{ kt_channels_init, kt_channels_exit },
 	{ kt_device_init, kt_device_exit },
 };

@@ -13,16 +13,20 @@
 #include "ring/area.h"
 
 #define KT_SCHEMA_CHUNK SZ_128K
+/* Without its schema no packet can be read, so one bad page must not end it. */
+#define KT_SCHEMA_COPIES 2
 
 struct kt_schema {
 	/* Its own lock, so that a consumer never waits for kt_lock. */
 	struct mutex lock;
+	const struct kt_home *home;
 	size_t size;
 	unsigned int nr_chunks;
-	struct kt_area chunks[KTRAIL_MAX_SCHEMA_SIZE / KT_SCHEMA_CHUNK];
+	struct kt_area chunks[KTRAIL_MAX_SCHEMA_SIZE / KT_SCHEMA_CHUNK]
+			     [KT_SCHEMA_COPIES];
 };
 
-void kt_schema_init(struct kt_schema *schema);
+void kt_schema_init(struct kt_schema *schema, const struct kt_home *home);
 void kt_schema_free(struct kt_schema *schema);
 
 /* Appends all of a sealed record, or nothing. */

@@ -2,6 +2,7 @@
 
 #include <linux/ctype.h>
 #include <linux/module.h>
+#include <linux/rculist.h>
 #include <linux/slab.h>
 #include <linux/utsname.h>
 
@@ -11,10 +12,11 @@
 #include "events/statedump.h"
 #include "events/syscall.h"
 #include "record.h"
+#include "ring/region.h"
 #include "session.h"
 
 DEFINE_MUTEX(kt_lock);
-static LIST_HEAD(sessions);
+LIST_HEAD(kt_sessions);
 static unsigned int nr_sessions;
 
 /* Names become file names. */
@@ -84,7 +86,7 @@ static int begin_schema(struct kt_session *session)
 	struct kt_builder builder;
 	int err;
 
-	export_uuid(fixed.uuid, &session->uuid);
+	memcpy(fixed.uuid, session->home.uuid, sizeof(fixed.uuid));
 	kt_record_begin(&builder, sizeof(fixed));
 	fixed.name = kt_record_text(&builder, session->name);
 	err = kt_schema_take(&session->schema,
@@ -118,7 +120,7 @@ static struct kt_session *lookup(const char *name)
 	struct kt_session *session;
 
 	lockdep_assert_held(&kt_lock);
-	list_for_each_entry(session, &sessions, node)
+	list_for_each_entry(session, &kt_sessions, node)
 		if (!strcmp(session->name, name))
 			return session;
 	return NULL;
@@ -139,22 +141,30 @@ struct kt_session *kt_session_create(const char *name, u32 flags)
 	struct kt_session *session;
 	int err;
 
-	if (!valid_name(name))
+	if (!valid_name(name) || (flags & KTRAIL_SESSION_REPLACE &&
+				  !(flags & KTRAIL_SESSION_PERSISTENT)))
 		return ERR_PTR(-EINVAL);
 	if (lookup(name))
 		return ERR_PTR(-EEXIST);
 	if (nr_sessions == KTRAIL_MAX_SESSIONS)
 		return ERR_PTR(-ENOSPC);
+	if (flags & KTRAIL_SESSION_PERSISTENT) {
+		err = kt_region_claim(flags & KTRAIL_SESSION_REPLACE);
+		if (err)
+			return ERR_PTR(err);
+	}
 
 	session = kvzalloc(sizeof(*session), GFP_KERNEL);
 	if (!session)
 		return ERR_PTR(-ENOMEM);
 	kref_init(&session->ref);
 	strscpy(session->name, name, sizeof(session->name));
-	uuid_gen(&session->uuid);
-	session->flags = flags;
+	generate_random_uuid(session->home.uuid);
+	session->home.persistent = flags & KTRAIL_SESSION_PERSISTENT;
+	session->flags = flags & ~KTRAIL_SESSION_REPLACE;
 	session->clock_offset = S64_MIN;
-	kt_schema_init(&session->schema);
+	kt_schema_init(&session->schema, &session->home);
+	kt_trigger_init(session);
 	init_waitqueue_head(&session->watchers);
 	spin_lock_init(&session->consumer_lock);
 	INIT_DEFERRABLE_WORK(&session->clock_watch, watch_clock);
@@ -167,7 +177,7 @@ struct kt_session *kt_session_create(const char *name, u32 flags)
 
 	__module_get(THIS_MODULE);
 	kref_get(&session->ref);
-	list_add_tail(&session->node, &sessions);
+	list_add_tail_rcu(&session->node, &kt_sessions);
 	nr_sessions++;
 	return session;
 }
@@ -176,7 +186,7 @@ void kt_session_list(struct kt_reply *reply)
 {
 	struct kt_session *session;
 
-	list_for_each_entry(session, &sessions, node)
+	list_for_each_entry(session, &kt_sessions, node)
 		kt_reply_add(reply, session->name, sizeof(session->name));
 }
 
@@ -236,6 +246,7 @@ static void quiesce(struct kt_session *session)
 	kt_for_each_channel(channel, session)
 		kt_events_detach(channel);
 	kt_events_synchronize();
+	kt_trigger_settle(session);
 	kt_for_each_channel(channel, session)
 		kt_channel_flush(channel);
 }
@@ -259,6 +270,7 @@ int kt_session_start(struct kt_session *session)
 		return err;
 	}
 
+	kt_trigger_rearm(session, 0);
 	set_state(session, KTRAIL_STATE_RUNNING);
 	kt_for_each_channel(channel, session)
 		kt_events_unsilence(channel);
@@ -287,7 +299,7 @@ void kt_session_destroy(struct kt_session *session)
 		kt_events_free(channel);
 		kt_channel_retire(channel);
 	}
-	list_del(&session->node);
+	list_del_rcu(&session->node);
 	nr_sessions--;
 	set_state(session, KTRAIL_STATE_DESTROYED);
 
@@ -348,7 +360,7 @@ void kt_session_status(struct kt_session *session, struct ktrail_status *status)
 	unsigned int cpu;
 
 	memcpy(status->name, session->name, sizeof(status->name));
-	export_uuid(status->uuid, &session->uuid);
+	memcpy(status->uuid, session->home.uuid, sizeof(status->uuid));
 	status->flags = session->flags;
 	/* Pairs with the release in set_state(). */
 	status->state = smp_load_acquire(&session->state);

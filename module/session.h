@@ -10,6 +10,7 @@
 
 #include "channel.h"
 #include "schema.h"
+#include "trigger.h"
 
 /*
  * Guards every change to sessions, channels and events. It is held across grace
@@ -17,6 +18,9 @@
  * drain takes it.
  */
 extern struct mutex kt_lock;
+
+/* Changed under kt_lock, in a way that lets a panic walk it without. */
+extern struct list_head kt_sessions;
 
 /*
  * Its name holds one reference and pins the module until it is destroyed. Each
@@ -26,10 +30,11 @@ struct kt_session {
 	struct kref ref;
 	struct list_head node;
 	char name[KTRAIL_NAME_SIZE];
-	uuid_t uuid;
+	struct kt_home home;
 	u32 flags;
 	u32 state;
 	struct kt_schema schema;
+	struct kt_trigger trigger;
 
 	u32 nr_channels;
 	struct kt_channel *channels[KTRAIL_MAX_CHANNELS];

@@ -20,6 +20,9 @@ static void wake_readers(struct irq_work *work)
 struct kt_stream *kt_stream_create(struct kt_channel *channel, unsigned int cpu)
 {
 	struct kt_session *session = channel->session;
+	const struct ktrail_area_label label = { .kind = KTRAIL_AREA_RING,
+						 .major = channel->id,
+						 .minor = cpu };
 	int node = cpu_to_node(cpu);
 	struct ktrail_ring *ring;
 	struct kt_stream *stream;
@@ -30,7 +33,7 @@ struct kt_stream *kt_stream_create(struct kt_channel *channel, unsigned int cpu)
 	stream = kzalloc_node(sizeof(*stream), GFP_KERNEL, node);
 	if (!stream)
 		return ERR_PTR(-ENOMEM);
-	err = kt_area_alloc(&stream->area,
+	err = kt_area_alloc(&stream->area, &session->home, label,
 			    RING_DATA_OFFSET + channel->buffer_size, node);
 	if (err) {
 		kfree(stream);
@@ -47,7 +50,7 @@ struct kt_stream *kt_stream_create(struct kt_channel *channel, unsigned int cpu)
 
 	ring_init(ring, channel->buffer_size, channel->packet_size,
 		  stream->overwrite);
-	export_uuid(ring->uuid, &session->uuid);
+	memcpy(ring->uuid, session->home.uuid, sizeof(ring->uuid));
 	ring->channel = channel->id;
 	ring->cpu = cpu;
 	return stream;
@@ -75,11 +78,10 @@ static void flush_here(void *data)
  */
 static bool only_echoes(struct kt_stream *stream)
 {
-	struct ktrail_ring *ring = stream->ring;
-	u64 newest = max(READ_ONCE(ring->time), READ_ONCE(ring->nested_time));
 	bool before = stream->echoed;
 
-	stream->echoed = newest < stream->flushed_at + ECHO_NS;
+	stream->echoed = ring_newest(stream->ring) <
+			 stream->flushed_at + ECHO_NS;
 	return before && stream->echoed;
 }
 

@@ -4,6 +4,7 @@
 #include <linux/string.h>
 
 #include "emit.h"
+#include "trigger.h"
 
 struct scratch {
 	u8 bytes[KT_SCRATCH_SIZE];
@@ -97,7 +98,8 @@ static noinline void emit_slowly(struct kt_event *event, const void *payload,
 		kt_stream_wake(stream);
 }
 
-void kt_emit(struct kt_event *event, const void *payload, size_t size)
+static __always_inline void write_record(struct kt_event *event,
+					 const void *payload, size_t size)
 {
 	struct kt_slot slot;
 
@@ -108,4 +110,22 @@ void kt_emit(struct kt_event *event, const void *payload, size_t size)
 	}
 	memcpy(slot.at, payload, size);
 	kt_commit(event, &slot);
+}
+
+static noinline void write_trigger(struct kt_event *event, const void *payload,
+				   size_t size)
+{
+	struct ktrail_ring *ring = this_cpu_read(event->cpus->ring);
+	u64 position = READ_ONCE(ring->head);
+
+	emit_slowly(event, payload, size);
+	kt_trigger_fire(event, ring_newest(ring), position);
+}
+
+void kt_emit(struct kt_event *event, const void *payload, size_t size)
+{
+	if (unlikely(READ_ONCE(event->triggers)))
+		write_trigger(event, payload, size);
+	else
+		write_record(event, payload, size);
 }

@@ -97,6 +97,7 @@ static void detach(struct kt_event *event)
 static void unsilence(struct kt_event *event)
 {
 	bool in_place = !(event->type->flags & KT_TYPE_GENERIC) &&
+			!event->triggers &&
 			event->form != ktrail_extended_form(event->form);
 
 	/*
@@ -127,42 +128,74 @@ static void disable(struct kt_event *event)
 	WRITE_ONCE(event->mode, KT_MODE_OFF);
 	detach(event);
 	event->enabled = false;
+	WRITE_ONCE(event->triggers, false);
 	release_companion(event);
 }
 
-int kt_event_enable(struct kt_channel *channel, struct kt_type *type)
+static struct kt_event *get(struct kt_channel *channel, struct kt_type *type)
 {
-	struct kt_event *event = find(channel, type) ?: create(channel, type);
-	int err = PTR_ERR_OR_ZERO(event);
+	return find(channel, type) ?: create(channel, type);
+}
 
-	if (err || event->enabled)
-		return err;
+/* Also brings the mode of an enabled event up to date. */
+static int enable(struct kt_event *event)
+{
+	struct kt_session *session = event->channel->session;
+	int err;
 
-	if (type->companion) {
-		err = kt_event_enable(channel, type->companion);
+	if (!event->enabled && event->type->companion) {
+		struct kt_event *companion = get(event->channel,
+						 event->type->companion);
+
+		err = PTR_ERR_OR_ZERO(companion) ?: enable(companion);
 		if (err)
 			return err;
-		find(channel, type->companion)->sponsors++;
+		companion->sponsors++;
 	}
 
 	event->enabled = true;
-	if (channel->session->state == KTRAIL_STATE_RUNNING) {
-		err = attach(event);
-		if (err)
-			disable(event);
-		else
-			unsilence(event);
-		kt_session_changed(channel->session);
-	}
+	if (session->state != KTRAIL_STATE_RUNNING)
+		return 0;
+
+	err = attach(event);
+	if (err)
+		disable(event);
+	else
+		unsilence(event);
+	kt_session_changed(session);
 	return err;
 }
 
-int kt_event_disable(struct kt_channel *channel, struct kt_type *type)
+int kt_event_enable(struct kt_channel *channel, struct kt_type *type,
+		    const struct ktrail_enable *request)
+{
+	bool trigger = request->flags & KTRAIL_ENABLE_TRIGGER;
+	struct kt_event *event;
+
+	if (trigger && !(channel->session->flags & KTRAIL_SESSION_OVERWRITE))
+		return -EOPNOTSUPP;
+	event = get(channel, type);
+	if (IS_ERR(event))
+		return PTR_ERR(event);
+
+	if (trigger) {
+		WRITE_ONCE(event->run_on, request->run_on);
+		WRITE_ONCE(event->triggers, true);
+	}
+	return enable(event);
+}
+
+int kt_event_disable(struct kt_channel *channel, struct kt_type *type,
+		     const struct ktrail_enable *request)
 {
 	struct kt_event *event = find(channel, type);
 
 	if (!event || !event->enabled)
 		return -ENOENT;
+	if (request->flags & KTRAIL_ENABLE_TRIGGER) {
+		WRITE_ONCE(event->triggers, false);
+		return enable(event);
+	}
 	disable(event);
 	return 0;
 }
@@ -175,6 +208,7 @@ void kt_events_list(struct kt_channel *channel, struct kt_reply *reply)
 	for_each_event(event, channel) {
 		if (!event->enabled || event->type->flags & KT_TYPE_HIDDEN)
 			continue;
+		status.flags = event->triggers ? KTRAIL_ENABLE_TRIGGER : 0;
 		strscpy_pad(status.name, event->type->name.text,
 			    sizeof(status.name));
 		kt_reply_add(reply, &status, sizeof(status));

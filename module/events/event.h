@@ -8,6 +8,8 @@
 #ifndef _KTRAIL_EVENT_H
 #define _KTRAIL_EVENT_H
 
+#include <linux/notifier.h>
+
 #include "catalog.h"
 #include "channel.h"
 
@@ -20,6 +22,7 @@ struct kt_event {
 	u8 mode;
 	u8 form; /* the shortest header that holds the id */
 	u8 align;
+	bool triggers;
 	u32 id;
 	struct kt_cpu __percpu *cpus;
 	union {
@@ -32,7 +35,9 @@ struct kt_event {
 			struct hlist_node node;
 			unsigned long left_at; /* an RCU cookie */
 		} listener;
+		struct notifier_block notifier;
 	};
+	u64 run_on;
 
 	struct kt_channel *channel;
 	struct kt_type *type;
@@ -45,8 +50,10 @@ struct kt_event {
 };
 
 /* All need kt_lock. */
-int kt_event_enable(struct kt_channel *channel, struct kt_type *type);
-int kt_event_disable(struct kt_channel *channel, struct kt_type *type);
+int kt_event_enable(struct kt_channel *channel, struct kt_type *type,
+		    const struct ktrail_enable *request);
+int kt_event_disable(struct kt_channel *channel, struct kt_type *type,
+		     const struct ktrail_enable *request);
 void kt_events_list(struct kt_channel *channel, struct kt_reply *reply);
 
 /* A start declares and attaches the enabled events, then lets them speak. */

@@ -25,30 +25,25 @@ struct tracepoint *kt_find_tracepoint(const char *name)
 	return search.found;
 }
 
-static struct tracepoint *tracepoint_of(const struct kt_native *native)
-{
-	return kt_find_tracepoint(strchr(native->alias, ':') + 1);
-}
-
 static int attach(struct kt_event *event)
 {
 	const struct kt_native *native = event->type->data;
 
-	return tracepoint_probe_register(tracepoint_of(native), native->probe,
-					 event);
+	return tracepoint_probe_register(kt_find_tracepoint(native->tracepoint),
+					 native->probe, event);
 }
 
 static void detach(struct kt_event *event)
 {
 	const struct kt_native *native = event->type->data;
 
-	tracepoint_probe_unregister(tracepoint_of(native), native->probe,
-				    event);
+	tracepoint_probe_unregister(kt_find_tracepoint(native->tracepoint),
+				    native->probe, event);
 }
 
 static const struct kt_source source = { attach, detach };
 
-static int add_table(const struct kt_native *native)
+int kt_native_add(const struct kt_native *native, u32 type_flags)
 {
 	for (; native->name; native++) {
 		const struct kt_type_info info = {
@@ -57,10 +52,11 @@ static int add_table(const struct kt_native *native)
 			.fields = native->fields,
 			.source = &source,
 			.data = native,
+			.flags = type_flags,
 		};
 		int err;
 
-		if (!native->probe || !tracepoint_of(native))
+		if (!native->probe || !kt_find_tracepoint(native->tracepoint))
 			continue;
 		err = PTR_ERR_OR_ZERO(kt_catalog_add(&info));
 		if (err && err != -EEXIST)
@@ -79,6 +75,6 @@ int kt_native_init(void)
 	int err = 0;
 
 	for (size_t i = 0; !err && i < ARRAY_SIZE(tables); i++)
-		err = add_table(tables[i]);
+		err = kt_native_add(tables[i], 0);
 	return err;
 }

@@ -15,7 +15,8 @@
 
 struct kt_native {
 	const char *name; /* NULL ends a table */
-	const char *alias; /* system:tracepoint */
+	const char *alias;
+	const char *tracepoint;
 	const struct ktrail_field *fields;
 	void *probe;
 };
@@ -44,7 +45,7 @@ struct kt_native {
 #endif
 
 #define KT_NATIVE_AS(name, system, tracepoint, class, probe) \
-	{ name, #system ":" #tracepoint, class##_fields, \
+	{ name, #system ":" #tracepoint, #tracepoint, class##_fields, \
 	  KT_FITS(tracepoint, probe) ? probe : NULL }
 #define KT_NATIVE(name, system, tracepoint, class) \
 	KT_NATIVE_AS(name, system, tracepoint, class, class##_probe)
@@ -60,6 +61,7 @@ extern const struct kt_native kt_memory_events[];
 extern const struct kt_native kt_power_events[];
 
 int kt_native_init(void);
+int kt_native_add(const struct kt_native *table, u32 type_flags);
 
 /* A tracepoint of the kernel proper, or NULL. Few of them are exported. */
 struct tracepoint *kt_find_tracepoint(const char *name);

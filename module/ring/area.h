@@ -1,18 +1,34 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Zeroed, virtually contiguous memory for a ring or a part of a schema. */
+/*
+ * Zeroed, virtually contiguous memory for a ring or a part of a schema, with
+ * the directories by which it is found after a crash.
+ */
 #ifndef _KTRAIL_AREA_H
 #define _KTRAIL_AREA_H
 
 #include <linux/mm_types.h>
 
+#include <ktrail/memory.h>
+
 struct kt_area {
 	void *base;
-	struct page **pages;
-	unsigned long nr_pages;
+	unsigned long nr_pages; /* the directories follow these */
+	struct page **pages; /* NULL in reserved memory */
+	phys_addr_t address; /* in reserved memory */
 };
 
-/* Fails rather than wake the OOM killer. @node may be NUMA_NO_NODE. */
-int kt_area_alloc(struct kt_area *area, size_t size, int node);
+/* What the areas of one session have in common. */
+struct kt_home {
+	u8 uuid[16];
+	bool persistent;
+};
+
+/*
+ * Fails rather than wake the OOM killer. @label needs no UUID, and @node may be
+ * NUMA_NO_NODE.
+ */
+int kt_area_alloc(struct kt_area *area, const struct kt_home *home,
+		  struct ktrail_area_label label, size_t size, int node);
 void kt_area_free(struct kt_area *area);
 
 /* Maps the start of the area, as much as @vma covers. */

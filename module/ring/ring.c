@@ -3,6 +3,8 @@
 
 #include "ring.h"
 
+#define NEVER (~0ULL)
+
 static u64 packet_offset(const struct ktrail_ring *ring, u64 position)
 {
 	return position & (ring->packet_size - 1);
@@ -30,7 +32,8 @@ void ring_init(struct ktrail_ring *ring, u64 buffer_size, u32 packet_size,
 	ring->head = (u64)KTRAIL_FIRST_SEQUENCE * packet_size;
 	ring->commit = ring->head;
 	ring->consumed = KTRAIL_FIRST_SEQUENCE;
-	ring->private_stop = overwrite ? ~0ULL :
+	ring->freeze_time = NEVER;
+	ring->private_stop = overwrite ? NEVER :
 					 ring->consumed + packet_count(ring);
 }
 
@@ -161,6 +164,19 @@ static bool drop(struct ktrail_ring *ring)
 	return false;
 }
 
+/* Opens the ordinary path up to @limit, unless a freeze is due. */
+static void set_limit(struct ktrail_ring *ring, u64 limit)
+{
+	ring_store(&ring->private_limit, limit);
+	/*
+	 * Pairs with the barrier in freeze_at(): we see its time, or its zero
+	 * comes after our limit. Otherwise the ring could run on for a packet.
+	 */
+	ring_full_barrier();
+	if (ring_load(&ring->freeze_time) != NEVER)
+		ring_store(&ring->private_limit, 0);
+}
+
 bool ring_reserve(struct ktrail_ring *ring, const struct ring_request *request,
 		  struct ring_write *write)
 {
@@ -173,12 +189,18 @@ bool ring_reserve(struct ktrail_ring *ring, const struct ring_request *request,
 	do {
 		old = ring_load(&ring->head);
 		write->time = stamp(ring, write->depth);
+		if (write->time > ring_load(&ring->freeze_time)) {
+			ring_local_inc(&ring->frozen_lost);
+			return drop(ring);
+		}
 		if (!find_place(ring, request, old, write->depth, &place))
 			return drop(ring);
 
 		start = packet_start(ring, place.begin);
-		ring_store(&ring->private_limit,
-			   write->depth ? 0 : start + ring->packet_size);
+		if (write->depth)
+			ring_store(&ring->private_limit, 0);
+		else
+			set_limit(ring, start + ring->packet_size);
 		/* Sampled inside the loop, so that a later packet has no less. */
 		lost = ring_load(&ring->lost);
 	} while (!ring_local_cmpxchg(&ring->head, old, place.end));
@@ -233,6 +255,25 @@ bool ring_publish(struct ktrail_ring *ring)
 }
 
 /*
+ * A writer that comes in as another of its depth is leaving can find records
+ * before its own that only a deeper span holds. Those split nothing.
+ */
+static u64 join_deeper(struct ktrail_ring *ring, u32 depth, u64 begin)
+{
+	for (u32 i = KTRAIL_MAX_NESTING - 1; i > depth; i--) {
+		for (int j = 0; j < 2; j++) {
+			struct ktrail_span *span = &ring->done[i - 1][j];
+			u64 end = ring_load(&span->end);
+			u64 first = ring_load(&span->begin);
+
+			if (first < begin && begin <= end)
+				begin = first;
+		}
+	}
+	return begin;
+}
+
+/*
  * A nested writer cannot publish, so it notes for crash recovery that all from
  * its entry to head is whole. Two spans for each depth are enough: only a
  * reservation by an interrupted writer splits them, and by the second split the
@@ -246,6 +287,7 @@ static void note_done(struct ktrail_ring *ring, u32 depth, u64 begin, u64 end)
 
 	if (begin == end)
 		return;
+	begin = join_deeper(ring, depth, begin);
 	if (ring_load(&span->end) < begin) {
 		span = &spans[!newer];
 		/* Above the old end: the span is empty until its end moves. */
@@ -309,4 +351,30 @@ bool ring_release(struct ktrail_ring *ring, u64 sequence)
 	/* Pairs with the acquire in may_open(). */
 	ring_store_release(&ring->private_stop, sequence + packet_count(ring));
 	return true;
+}
+
+static void freeze_at(struct ktrail_ring *ring, u64 time)
+{
+	ring_store(&ring->freeze_time, time);
+	/* Pairs with the barrier in set_limit(). */
+	ring_full_barrier();
+	ring_store(&ring->private_limit, 0);
+}
+
+void ring_freeze(struct ktrail_ring *ring, u64 time, u64 keep)
+{
+	ring_store(&ring->private_stop,
+		   keep / ring->packet_size + packet_count(ring));
+	freeze_at(ring, time);
+}
+
+void ring_halt(struct ktrail_ring *ring)
+{
+	freeze_at(ring, 0);
+}
+
+void ring_thaw(struct ktrail_ring *ring)
+{
+	ring_store(&ring->private_stop, NEVER);
+	ring_store(&ring->freeze_time, NEVER);
 }

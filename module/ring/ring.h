@@ -69,11 +69,36 @@ static inline void ring_count_lost(struct ktrail_ring *ring)
  */
 bool ring_release(struct ktrail_ring *ring, u64 sequence);
 
+/*
+ * For overwrite mode, from any CPU: drop what comes after @time, and until then
+ * whatever would overwrite position @keep.
+ */
+void ring_freeze(struct ktrail_ring *ring, u64 time, u64 keep);
+void ring_thaw(struct ktrail_ring *ring);
+
+/* After ring_thaw(), once no writer from before it is left. */
+static inline void ring_own_frozen_losses(struct ktrail_ring *ring)
+{
+	ring_store(&ring->frozen_lost, 0);
+}
+
+/* Drops all further events, in either mode. Runs on any CPU. */
+void ring_halt(struct ktrail_ring *ring);
+
 /* The packets below this one are closed and can be read. */
 static inline u64 ring_produced(struct ktrail_ring *ring)
 {
 	/* Pairs with the releases in ring_publish() and ring_try_commit(). */
 	return ring_load_acquire(&ring->commit) / ring->packet_size;
+}
+
+/* No record is later than this. */
+static inline u64 ring_newest(struct ktrail_ring *ring)
+{
+	u64 outer = ring_load(&ring->time);
+	u64 nested = ring_load(&ring->nested_time);
+
+	return outer > nested ? outer : nested;
 }
 
 static __always_inline void *ring_at(struct ktrail_ring *ring, u64 position)
@@ -95,7 +120,7 @@ static __always_inline void *ring_at(struct ktrail_ring *ring, u64 position)
  *
  * private_limit is the end of the open packet only while the newest record is
  * an outermost one stamped ring->time. Whatever breaks that (a nested record, a
- * drop, a flush) zeroes it, so one comparison stands for all of them.
+ * drop, a flush, a freeze) zeroes it, so one comparison stands for all of them.
  */
 static __always_inline bool ring_busy(struct ktrail_ring *ring)
 {

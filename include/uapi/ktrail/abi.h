@@ -62,6 +62,13 @@ struct ktrail_name {
 #define KTRAIL_SESSION_TRANSIENT (1U << 1)
 /* Record the system calls of the attached consumer too. */
 #define KTRAIL_SESSION_OWN_SYSCALLS (1U << 2)
+/*
+ * The session lives in reserved memory. ENODEV if the module has none, and
+ * ENOTEMPTY if that holds a trace which was not recovered.
+ */
+#define KTRAIL_SESSION_PERSISTENT (1U << 3)
+/* With the flag above: destroy such a trace. */
+#define KTRAIL_SESSION_REPLACE (1U << 4)
 
 struct ktrail_create {
 	char name[KTRAIL_NAME_SIZE];
@@ -119,18 +126,62 @@ struct ktrail_channel_status {
 	__u64 reserved[6];
 };
 
+/*
+ * The event freezes the rings of its session, which must be in overwrite mode
+ * (else EOPNOTSUPP). For DISABLE: stop only that, and go on recording it.
+ */
+#define KTRAIL_ENABLE_TRIGGER (1U << 0)
+
+/* The longest time to run on, and the longest cool-down: a day. */
+#define KTRAIL_MAX_DELAY 86400000000000ULL
+
 struct ktrail_enable {
 	char name[KTRAIL_EVENT_NAME_SIZE]; /* a name or alias of the catalog */
 	__u32 channel;
 	__u32 flags;
-	__u64 reserved[4];
+	__u64 run_on; /* nanoseconds from a trigger to the freeze */
+	__u64 reserved[3];
 };
 
 /* An element of the table that KTRAIL_IOC_LIST_EVENTS reads. */
 struct ktrail_event_status {
 	char name[KTRAIL_EVENT_NAME_SIZE];
 	__u32 channel;
-	__u32 flags;
+	__u32 flags; /* KTRAIL_ENABLE_* */
+};
+
+enum ktrail_trigger_state {
+	KTRAIL_TRIGGER_ARMED,
+	KTRAIL_TRIGGER_FIRED, /* the rings are running on */
+	KTRAIL_TRIGGER_FROZEN, /* and no writer is left in them */
+};
+
+/* What follows count is valid in the state KTRAIL_TRIGGER_FROZEN. */
+struct ktrail_trigger_status {
+	__u32 state;
+	__u32 count; /* how often the session has been triggered */
+	__u64 time; /* the event is no later than this */
+	__u64 freeze_time;
+	__u32 cpu;
+	__u32 pad;
+	char event[KTRAIL_EVENT_NAME_SIZE];
+	__u64 reserved[4];
+};
+
+enum ktrail_region_state {
+	KTRAIL_REGION_EMPTY,
+	KTRAIL_REGION_UNSAVED, /* it holds an earlier boot's sessions */
+	KTRAIL_REGION_SAVED, /* the same, but they have been recovered */
+	KTRAIL_REGION_IN_USE, /* by sessions of this boot */
+};
+
+/* The reserved memory of the module's parameter "persistent". */
+struct ktrail_region {
+	__u64 address;
+	__u64 size;
+	__u64 free;
+	__u32 state;
+	__u32 reserved[9];
 };
 
 struct ktrail_open_stream {
@@ -160,6 +211,12 @@ struct ktrail_flush {
 /* A struct ktrail_name for each session. */
 #define KTRAIL_IOC_LIST_SESSIONS \
 	_IOWR(KTRAIL_IOC_TYPE, 0x02, struct ktrail_read)
+/* These three get ENODEV if the module has no reserved memory. */
+#define KTRAIL_IOC_REGION _IOR(KTRAIL_IOC_TYPE, 0x03, struct ktrail_region)
+/* Its bytes (memory.h). */
+#define KTRAIL_IOC_READ_REGION _IOWR(KTRAIL_IOC_TYPE, 0x04, struct ktrail_read)
+/* Lets new sessions overwrite it. EBUSY if they have done so already. */
+#define KTRAIL_IOC_REGION_SAVED _IO(KTRAIL_IOC_TYPE, 0x05)
 
 /* An unbound descriptor; EISCONN on a bound one. */
 #define KTRAIL_IOC_CREATE _IOW(KTRAIL_IOC_TYPE, 0x10, struct ktrail_create)
@@ -167,8 +224,8 @@ struct ktrail_flush {
 
 /*
  * A bound descriptor; ENOTCONN on an unbound one. A change to a destroyed
- * session gets EIDRM. poll() gives POLLIN when the state, the streams or the
- * schema have changed since this descriptor's last KTRAIL_IOC_STATUS.
+ * session gets EIDRM. poll() gives POLLIN when the state, streams, schema or
+ * trigger have changed since this descriptor's last KTRAIL_IOC_STATUS.
  */
 #define KTRAIL_IOC_STATUS _IOR(KTRAIL_IOC_TYPE, 0x20, struct ktrail_status)
 #define KTRAIL_IOC_SCHEMA _IOWR(KTRAIL_IOC_TYPE, 0x21, struct ktrail_read)
@@ -195,6 +252,13 @@ struct ktrail_flush {
 /* Returns a stream descriptor; ENODEV if that CPU has no ring yet. */
 #define KTRAIL_IOC_OPEN_STREAM \
 	_IOW(KTRAIL_IOC_TYPE, 0x2d, struct ktrail_open_stream)
+#define KTRAIL_IOC_TRIGGER_STATUS \
+	_IOR(KTRAIL_IOC_TYPE, 0x2e, struct ktrail_trigger_status)
+/*
+ * Thaws the rings, and ignores triggers for the given nanoseconds. What was
+ * dropped meanwhile counts as lost. EALREADY if they are not frozen.
+ */
+#define KTRAIL_IOC_REARM _IOW(KTRAIL_IOC_TYPE, 0x2f, __u64)
 
 /*
  * A stream descriptor. mmap() it shared and read-only from offset 0 (ring.h).

@@ -28,6 +28,12 @@ struct ktrail_span {
 	__u64 end;
 };
 
+/* Left in channel 0 by the CPU that panicked, if the panic notifiers ran. */
+struct ktrail_panic {
+	__u64 time; /* 0 if there was no panic */
+	char message[1016];
+};
+
 struct ktrail_ring {
 	/* Constant once the session has started. */
 	__u32 magic;
@@ -54,14 +60,17 @@ struct ktrail_ring {
 	__u64 nested_time; /* no record of a nested writer is later */
 	__u64 nested_events; /* records of nested writers */
 	__u64 lost; /* events dropped; never falls */
-	__u64 reserved2;
+	__u64 frozen_lost; /* of those, after the last record: it is frozen */
 	/* Whole records that an interrupted writer keeps above commit. */
 	struct ktrail_span done[KTRAIL_MAX_NESTING - 1][2];
 
 	/* Written from any CPU. */
 	__u64 consumed; /* the first packet not yet released */
 	__u64 private_stop;
-	__u64 reserved3[6];
+	__u64 freeze_time; /* later events are dropped; all ones for never */
+	__u64 reserved2[5];
+
+	struct ktrail_panic panic;
 };
 
 #define KTRAIL_PACKET_MAGIC 0xc1fc1fc1U

@@ -33,6 +33,8 @@
 #define ring_store_release(p, value) smp_store_release(p, value)
 /* Pairs with the read barrier of a snapshot in user space. */
 #define ring_write_barrier() smp_wmb()
+/* Pairs with itself, between a writer and a freeze. */
+#define ring_full_barrier() smp_mb()
 
 /* Atomic against this CPU's interrupts only: on x86, no LOCK prefix. */
 static __always_inline bool ring_local_cmpxchg(u64 *p, u64 old, u64 new)

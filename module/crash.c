@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0
+
+#include <linux/notifier.h>
+#include <linux/panic_notifier.h>
+#include <linux/rculist.h>
+
+#include "crash.h"
+#include "ring/region.h"
+#include "session.h"
+
+/*
+ * The message goes into the control block, where it fits whether the ring is
+ * full, frozen or in the middle of a write. Recovery makes an event of it.
+ */
+static void note_panic(struct kt_session *session, const char *message)
+{
+	struct kt_channel *channel;
+	struct ktrail_panic *panic;
+	struct kt_stream *stream;
+	unsigned int cpu;
+
+	kt_for_each_channel(channel, session)
+		kt_for_each_stream(stream, channel, cpu)
+			ring_halt(stream->ring);
+
+	channel = kt_session_channel(session, 0);
+	stream = kt_channel_stream(channel, raw_smp_processor_id());
+	panic = &stream->ring->panic;
+	strscpy(panic->message, message, sizeof(panic->message));
+	/* Last, since it marks the rest as valid. */
+	ring_store(&panic->time, ring_clock());
+}
+
+/* The other CPUs are stopped, perhaps with kt_lock held. */
+static int on_panic(struct notifier_block *block, unsigned long action,
+		    void *message)
+{
+	struct kt_session *session;
+
+	list_for_each_entry_lockless(session, &kt_sessions,
+				     node) if (READ_ONCE(session->state) ==
+					       KTRAIL_STATE_RUNNING)
+		note_panic(session, message);
+	kt_region_write_back();
+	return NOTIFY_DONE;
+}
+
+/* First, because another notifier may hand the machine to its hypervisor. */
+static struct notifier_block panic_block = {
+	.notifier_call = on_panic,
+	.priority = INT_MAX,
+};
+
+int kt_crash_init(void)
+{
+	return atomic_notifier_chain_register(&panic_notifier_list,
+					      &panic_block);
+}
+
+void kt_crash_exit(void)
+{
+	atomic_notifier_chain_unregister(&panic_notifier_list, &panic_block);
+}

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Freezes a session's rings when a chosen event is recorded. */
+#ifndef _KTRAIL_TRIGGER_H
+#define _KTRAIL_TRIGGER_H
+
+#include <linux/irq_work.h>
+#include <linux/workqueue.h>
+
+#include <ktrail/abi.h>
+
+struct kt_event;
+struct kt_session;
+
+struct kt_trigger {
+	u32 state; /* enum ktrail_trigger_state */
+	u64 armed_from;
+	/* Written by whoever wins the state, and read once it is frozen. */
+	struct ktrail_trigger_status cause;
+	struct irq_work fired;
+	struct delayed_work frozen;
+};
+
+void kt_trigger_init(struct kt_session *session);
+
+/*
+ * For any context, once @event is recorded at or before @time. @position was
+ * its ring's head before that.
+ */
+void kt_trigger_fire(struct kt_event *event, u64 time, u64 position);
+
+/* Needs no lock. */
+void kt_trigger_status(struct kt_session *session,
+		       struct ktrail_trigger_status *status);
+
+/* These need kt_lock. */
+int kt_trigger_rearm(struct kt_session *session, u64 cool_down);
+/* Ends the time that it runs on, once no event can fire it. */
+void kt_trigger_settle(struct kt_session *session);
+
+#endif
