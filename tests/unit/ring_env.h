@@ -33,6 +33,7 @@ u64 ring_clock(void);
 #define ring_load_acquire(p) ring_load(p)
 #define ring_store_release(p, value) ring_store(p, value)
 #define ring_write_barrier() ((void)0)
+#define ring_full_barrier() ((void)0)
 
 static inline bool ring_local_cmpxchg(u64 *p, u64 old, u64 new)
 {

@@ -51,7 +51,7 @@ struct command {
 
 extern const struct command record_command, list_command, create_command,
 	enable_command, disable_command, start_command, stop_command,
-	destroy_command, status_command;
+	destroy_command, status_command, snapshot_command, recover_command;
 
 /* @argv starts at the command's name. */
 int options_parse(const struct command *command, int argc, char **argv,

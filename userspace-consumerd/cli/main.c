@@ -11,9 +11,9 @@
 #include "util/nearest.h"
 
 static const struct command *const commands[] = {
-	&record_command, &list_command,	   &create_command,
-	&enable_command, &disable_command, &start_command,
-	&stop_command,	 &destroy_command, &status_command,
+	&record_command,  &list_command,     &create_command,  &enable_command,
+	&disable_command, &start_command,    &stop_command,    &destroy_command,
+	&status_command,  &snapshot_command, &recover_command,
 };
 
 static void print_overview(FILE *out)

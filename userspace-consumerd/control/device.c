@@ -190,6 +190,38 @@ int device_open_stream(int fd, __u32 channel, __u32 cpu)
 	return call(fd, KTRAIL_IOC_OPEN_STREAM, &stream);
 }
 
+int device_trigger_status(int fd, struct ktrail_trigger_status *status)
+{
+	return call(fd, KTRAIL_IOC_TRIGGER_STATUS, status);
+}
+
+int device_rearm(int fd, __u64 cool_down)
+{
+	return call(fd, KTRAIL_IOC_REARM, &cool_down);
+}
+
+int device_region(int fd, struct ktrail_region *region)
+{
+	return call(fd, KTRAIL_IOC_REGION, region);
+}
+
+ssize_t device_read_region(int fd, __u64 offset, void *data, size_t size)
+{
+	struct ktrail_read part = {
+		.data = (unsigned long)data,
+		.offset = offset,
+		.size = size,
+	};
+	int err = call(fd, KTRAIL_IOC_READ_REGION, &part);
+
+	return err ?: (ssize_t)part.size;
+}
+
+int device_region_saved(int fd)
+{
+	return call(fd, KTRAIL_IOC_REGION_SAVED, NULL);
+}
+
 int device_consume(int stream_fd, __u64 sequence)
 {
 	return call(stream_fd, KTRAIL_IOC_CONSUME, &sequence);

@@ -43,6 +43,13 @@ int device_destroy(int fd);
 int device_statedump(int fd);
 int device_attach(int fd);
 int device_open_stream(int fd, __u32 channel, __u32 cpu);
+int device_trigger_status(int fd, struct ktrail_trigger_status *status);
+int device_rearm(int fd, __u64 cool_down);
+
+int device_region(int fd, struct ktrail_region *region);
+/* Returns the number of bytes. */
+ssize_t device_read_region(int fd, __u64 offset, void *data, size_t size);
+int device_region_saved(int fd);
 
 int device_consume(int stream_fd, __u64 sequence);
 int device_flush(int stream_fd, __u32 flags, __u64 *sequence);

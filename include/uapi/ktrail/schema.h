@@ -119,7 +119,7 @@ struct ktrail_channel_record {
 	struct ktrail_field_list context; /* between header and payload */
 };
 
-/* A payload starts at the largest alignment of its fields. */
+/* A payload starts on a byte, at the largest alignment of its fields. */
 struct ktrail_event_record {
 	struct ktrail_record record;
 	__u32 channel; /* 0 in the catalog */
