@@ -20,6 +20,8 @@ enum {
 	KEY_PACKET_SIZE,
 	KEY_HEADER_TYPE,
 	KEY_OVERWRITE,
+	KEY_PERSISTENT,
+	KEY_REPLACE,
 	KEY_OWN_SYSCALLS,
 	KEY_TRACER_NAME,
 	KEY_FIELDS,
@@ -49,6 +51,10 @@ static const struct option_spec {
 	  "event headers of 4 or 6 bytes (auto)" },
 	{ KEY_OVERWRITE, OPTIONS_SESSION, "overwrite", NULL,
 	  "keep only the newest events" },
+	{ KEY_PERSISTENT, OPTIONS_SESSION, "persistent", NULL,
+	  "record into memory that outlasts a reboot" },
+	{ KEY_REPLACE, OPTIONS_SESSION, "replace", NULL,
+	  "destroy an unrecovered trace in that memory" },
 	{ KEY_OWN_SYSCALLS, OPTIONS_SESSION, "own-syscalls", NULL,
 	  "record the consumer's system calls too" },
 	{ KEY_TRACER_NAME, OPTIONS_SESSION, "tracer-name", "NAME",
@@ -155,6 +161,12 @@ static int apply(struct arguments *arguments, int key, char *value)
 	case KEY_OVERWRITE:
 		arguments->session.flags |= KTRAIL_SESSION_OVERWRITE;
 		break;
+	case KEY_PERSISTENT:
+		arguments->session.flags |= KTRAIL_SESSION_PERSISTENT;
+		break;
+	case KEY_REPLACE:
+		arguments->session.flags |= KTRAIL_SESSION_REPLACE;
+		break;
 	case KEY_OWN_SYSCALLS:
 		arguments->session.flags |= KTRAIL_SESSION_OWN_SYSCALLS;
 		break;
@@ -211,6 +223,18 @@ static int refuse_option(const struct command *command, int key,
 		    key == ':' ? "needs a value" : "is unknown", command->name);
 }
 
+static int check_combination(const struct arguments *arguments)
+{
+	__u32 flags = arguments->session.flags;
+
+	if (flags & KTRAIL_SESSION_REPLACE &&
+	    !(flags & KTRAIL_SESSION_PERSISTENT))
+		return fail(
+			EINVAL,
+			"--replace is for reserved memory; add --persistent");
+	return 0;
+}
+
 int options_parse(const struct command *command, int argc, char **argv,
 		  struct arguments *arguments)
 {
@@ -241,5 +265,5 @@ int options_parse(const struct command *command, int argc, char **argv,
 				    "few" :
 				    "many",
 			    command->name, command->synopsis);
-	return 0;
+	return check_combination(arguments);
 }

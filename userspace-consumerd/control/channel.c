@@ -74,6 +74,20 @@ static __u64 available_memory(void)
 	return kib << 10;
 }
 
+static int explain_full_region(const struct session *session, __u64 size)
+{
+	struct ktrail_region region;
+	int err = device_region(session->fd, &region);
+
+	if (err)
+		return session_fail(session, err, "query the memory of");
+	return fail(
+		ENOMEM,
+		"cannot fit %s for each of %ld CPUs in reserved memory: %s of %s is free; lower --buffer-size or reserve more",
+		format_size(size).text, sysconf(_SC_NPROCESSORS_CONF),
+		format_size(region.free).text, format_size(region.size).text);
+}
+
 int channel_add(struct session *session, const char *name,
 		const struct buffer_options *options)
 {
@@ -95,6 +109,8 @@ int channel_add(struct session *session, const char *name,
 
 	snprintf(channel.name, sizeof(channel.name), "%s", name);
 	err = device_add_channel(session->fd, &channel);
+	if (err == -ENOMEM && session->status.flags & KTRAIL_SESSION_PERSISTENT)
+		return explain_full_region(session, size);
 	if (err == -ENOMEM)
 		return fail(
 			-err,

@@ -102,6 +102,16 @@ static int explain_create(const struct session *session, int err)
 			-err,
 			"cannot create session '%s': the limit is %d sessions; destroy one",
 			name, KTRAIL_MAX_SESSIONS);
+	if (err == -ENODEV)
+		return fail(
+			-err,
+			"cannot create persistent session '%s': the module has no reserved memory; boot with memmap= or reserve_mem=, and load it with persistent=SIZE@ADDRESS or persistent=NAME",
+			name);
+	if (err == -ENOTEMPTY)
+		return fail(
+			-err,
+			"cannot create persistent session '%s': reserved memory holds a trace from an earlier boot; save it with 'ktrail recover -o DIR', or destroy it with --replace",
+			name);
 	return session_fail(session, err, "create");
 }
 
