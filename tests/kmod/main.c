@@ -10,6 +10,7 @@ static const struct test_part *const parts[] = {
 	&storm_part,
 	&strings_part,
 	&rare_part,
+	&trouble_part,
 };
 
 static struct dentry *directory;
@@ -54,9 +55,10 @@ static int add_part(const struct test_part *part)
 	if (err)
 		goto unregister;
 
+	/* With no proxy, whose reference a task that oopses would never drop. */
 	for (command = part->commands; command->name; command++)
-		debugfs_create_file(command->name, 0200, directory,
-				    (void *)command, &command_fops);
+		debugfs_create_file_unsafe(command->name, 0200, directory,
+					   (void *)command, &command_fops);
 	return 0;
 
 unregister:

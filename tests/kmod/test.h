@@ -23,6 +23,7 @@ struct test_part {
 #define TEST_EVENTS(...) ((struct ktrail_event *const[]){ __VA_ARGS__, NULL })
 #define TEST_COMMANDS(...) ((const struct test_command[]){ __VA_ARGS__, {} })
 
-extern const struct test_part single_part, storm_part, strings_part, rare_part;
+extern const struct test_part single_part, storm_part, strings_part, rare_part,
+	trouble_part;
 
 #endif
