@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include <ktrail/ctf.h>
+
+#include "output/stream_file.h"
+#include "recover/durable.h"
+#include "recover/panic.h"
+#include "util/message.h"
+
+void panic_take(struct panic_note *note, const struct dead_ring *ring)
+{
+	const struct ktrail_panic *panic = &ring->control.panic;
+	size_t length = strnlen(panic->message, sizeof(panic->message) - 1);
+
+	if (!panic->time || panic->time >= MAX_TIME)
+		return;
+	*note = (struct panic_note){ .panic.time = panic->time,
+				     .cpu = ring->cpu };
+	while (length && panic->message[length - 1] == '\n')
+		length--;
+	for (size_t i = 0; i < length; i++) {
+		char c = panic->message[i];
+
+		note->panic.message[i] = c >= ' ' && c <= '~' ? c : '?';
+	}
+}
+
+/* In a channel of its own, since the others may want a context with it. */
+static const char *declare(struct schema *schema, struct channel *channel)
+{
+	char *name = pool_alloc(&schema->pool, KTRAIL_NAME_SIZE, 1);
+	struct field *message = pool_alloc(&schema->pool, 1, sizeof(*message));
+	const struct event event = {
+		.name = "kernel_panic",
+		.payload = { .kind = KTRAIL_FIELD_STRUCT,
+			     .nr_children = 1,
+			     .children = message },
+	};
+	const char *fault;
+
+	if (!name || !message)
+		return "out of memory";
+	*message = (struct field){ .kind = KTRAIL_FIELD_STRING,
+				   .name = "message" };
+	*channel = (struct channel){ .header_type = KTRAIL_HEADER_TYPE1,
+				     .name = strcpy(name, "panic"),
+				     .context.kind = KTRAIL_FIELD_STRUCT };
+	while (schema_channel(schema, channel->id))
+		channel->id++;
+
+	/* Each channel can have taken one name. */
+	fault = schema_add_channel(schema, channel);
+	for (size_t i = 0; fault && i < schema->nr_channels; i++) {
+		snprintf(name, KTRAIL_NAME_SIZE, "panic-%zu", i + 2);
+		fault = schema_add_channel(schema, channel);
+	}
+	return fault ?: schema_add_event(schema, channel->id, &event);
+}
+
+int panic_write(const struct panic_note *note, struct schema *schema,
+		const struct trace_dir *dir)
+{
+	struct {
+		struct ktrail_packet header;
+		char record[KTRAIL_COMPACT1 + sizeof(note->panic.message)];
+	} packet;
+	const struct ktrail_packet *header = &packet.header;
+	struct stream_file file;
+	struct channel channel;
+	const char *fault;
+	char *end;
+	int err;
+
+	fault = declare(schema, &channel);
+	if (fault) {
+		notice("the panic is left out of the trace: %s", fault);
+		return 0;
+	}
+	err = durable_stream_open(&file, dir, schema, &channel, note->cpu);
+	if (err)
+		return err;
+
+	end = ktrail_put_header(packet.record, KTRAIL_COMPACT1, 0,
+				note->panic.time);
+	end = stpcpy(end, note->panic.message) + 1;
+	packet.header = file.last;
+	packet.header.packet_seq_num = KTRAIL_FIRST_SEQUENCE;
+	packet.header.timestamp_begin = note->panic.time;
+	packet.header.timestamp_end = note->panic.time;
+	packet.header.content_size = 8 * (end - (char *)&packet);
+	packet.header.packet_size = packet.header.content_size;
+	return durable_stream_close(&file,
+				    stream_file_append(&file, &header, 1));
+}
