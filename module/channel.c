@@ -6,6 +6,7 @@
 #include <linux/slab.h>
 
 #include "channel.h"
+#include "events/context.h"
 #include "record.h"
 #include "session.h"
 
@@ -110,7 +111,8 @@ struct kt_channel *kt_channel_create(struct kt_session *session,
 	struct kt_channel *channel;
 	int err;
 
-	if (config->header_type > KTRAIL_HEADER_TYPE2)
+	if (config->header_type > KTRAIL_HEADER_TYPE2 ||
+	    !kt_contexts_valid(config->contexts))
 		return ERR_PTR(-EINVAL);
 	err = settle_sizes(config);
 	if (err)
@@ -131,6 +133,7 @@ struct kt_channel *kt_channel_create(struct kt_session *session,
 	channel->header_type = config->header_type;
 	channel->buffer_size = config->buffer_size;
 	channel->packet_size = config->packet_size;
+	channel->contexts = config->contexts;
 	INIT_LIST_HEAD(&channel->events);
 
 	err = add_streams(channel);
@@ -176,7 +179,7 @@ int kt_channel_declare(struct kt_channel *channel, bool fits_type1)
 
 	kt_record_begin(&builder, sizeof(fixed));
 	fixed.name = kt_record_text(&builder, channel->name);
-	fixed.context = kt_record_fields(&builder, NULL);
+	fixed.context = kt_contexts_describe(&builder, channel->contexts);
 	err = kt_schema_take(&channel->session->schema,
 			     kt_record_end(&builder, KTRAIL_RECORD_CHANNEL,
 					   &fixed, sizeof(fixed)));
@@ -211,6 +214,7 @@ void kt_channel_status(struct kt_channel *channel,
 	status->channel.header_type = READ_ONCE(channel->header_type);
 	status->channel.buffer_size = channel->buffer_size;
 	status->channel.packet_size = channel->packet_size;
+	status->channel.contexts = channel->contexts;
 
 	kt_for_each_stream(stream, channel, cpu) {
 		status->events += READ_ONCE(stream->ring->events) +

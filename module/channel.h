@@ -25,6 +25,7 @@ struct kt_channel {
 	u32 header_type;
 	u32 packet_size;
 	u64 buffer_size;
+	u64 contexts;
 	bool declared; /* in the schema, with its header type settled */
 
 	/* Belong to events/. */

@@ -9,6 +9,8 @@
 
 #include <linux/compat.h>
 #include <linux/mm.h>
+#include <linux/ns_common.h>
+#include <linux/nsproxy.h>
 #include <linux/preempt.h>
 #include <linux/tracepoint.h>
 #include <linux/version.h>
@@ -74,6 +76,35 @@ static inline void kt_write_back(void *start, unsigned int size)
 #ifdef CONFIG_X86_64
 	clflush_cache_range(start, size);
 #endif
+}
+
+/* Spares a large buffer the zeroing that hardened kernels give every local. */
+#if __has_attribute(__uninitialized__)
+#define kt_uninitialized __attribute__((__uninitialized__))
+#else
+#define kt_uninitialized
+#endif
+
+#ifdef CONFIG_CGROUPS
+#define kt_cgroup_from_fd(fd) cgroup_get_from_fd(fd)
+#define kt_current_cgroup_id() cgroup_id(task_dfl_cgroup(current))
+#define kt_cgroup_ns_inode(proxy)                          \
+	({                                                 \
+		struct nsproxy *__proxy = (proxy);         \
+		__proxy ? __proxy->cgroup_ns->ns.inum : 0; \
+	})
+#else
+#define kt_cgroup_from_fd(fd) ERR_PTR(-EOPNOTSUPP)
+#define kt_current_cgroup_id() 0
+#define kt_cgroup_ns_inode(proxy) 0
+#endif
+
+/* A mount namespace is private to fs/, and starts with the common part. */
+#define KT_HAVE_MOUNT_NS_INODE (!IS_ENABLED(CONFIG_RANDSTRUCT))
+
+static inline unsigned int kt_mount_ns_inode(const struct nsproxy *proxy)
+{
+	return proxy ? ((struct ns_common *)proxy->mnt_ns)->inum : 0;
 }
 
 /* The header that lists __SYSCALL(number, function) for native calls. */

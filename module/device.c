@@ -12,7 +12,10 @@
 #include <ktrail/version.h>
 
 #include "device.h"
+#include "events/bridge.h"
+#include "events/context.h"
 #include "events/event.h"
+#include "events/mark.h"
 #include "events/statedump.h"
 #include "ring/region.h"
 
@@ -41,6 +44,8 @@ union argument {
 	struct ktrail_open_stream open_stream;
 	struct ktrail_trigger_status trigger;
 	struct ktrail_region region;
+	struct ktrail_define define;
+	struct ktrail_scope scope;
 	u64 nanoseconds;
 };
 
@@ -76,6 +81,11 @@ static int do_version(struct handle *handle, union argument *arg)
 static void read_catalog(struct handle *handle, struct kt_reply *reply)
 {
 	kt_catalog_list(reply);
+}
+
+static void read_contexts(struct handle *handle, struct kt_reply *reply)
+{
+	kt_contexts_list(reply);
 }
 
 static void read_sessions(struct handle *handle, struct kt_reply *reply)
@@ -190,7 +200,7 @@ static int switch_event(struct handle *handle, struct ktrail_enable *request,
 	channel = kt_session_channel(handle->session, request->channel);
 	if (!channel)
 		return -ENXIO;
-	type = kt_catalog_find(request->name);
+	type = kt_catalog_find(request->name, handle->session);
 	return type ? action(channel, type, request) : -ENOENT;
 }
 
@@ -263,6 +273,21 @@ static int do_rearm(struct handle *handle, union argument *arg)
 	return kt_trigger_rearm(handle->session, arg->nanoseconds);
 }
 
+static int do_define(struct handle *handle, union argument *arg)
+{
+	if (!all_zero(arg->define.reserved))
+		return -EINVAL;
+	return kt_bridge_define(handle->session, &arg->define);
+}
+
+static int do_scope(struct handle *handle, union argument *arg)
+{
+	if (arg->scope.flags & ~(KTRAIL_SCOPE_FOLLOW | KTRAIL_SCOPE_CGROUP) ||
+	    !all_zero(arg->scope.reserved))
+		return -EINVAL;
+	return kt_session_set_scope(handle->session, &arg->scope);
+}
+
 /* What a command needs. */
 #define LOCKED BIT(0) /* kt_lock */
 #define UNBOUND BIT(1)
@@ -280,6 +305,7 @@ static const struct command {
 	{ KTRAIL_IOC_VERSION, 0, do_version },
 	{ KTRAIL_IOC_CATALOG, LOCKED, .read = read_catalog },
 	{ KTRAIL_IOC_LIST_SESSIONS, LOCKED, .read = read_sessions },
+	{ KTRAIL_IOC_CONTEXTS, 0, .read = read_contexts },
 	{ KTRAIL_IOC_REGION, 0, do_region },
 	{ KTRAIL_IOC_READ_REGION, 0, .read = read_region },
 	{ KTRAIL_IOC_REGION_SAVED, 0, do_region_saved },
@@ -300,6 +326,8 @@ static const struct command {
 	{ KTRAIL_IOC_OPEN_STREAM, BOUND, do_open_stream },
 	{ KTRAIL_IOC_TRIGGER_STATUS, BOUND, do_trigger_status },
 	{ KTRAIL_IOC_REARM, CHANGE, do_rearm },
+	{ KTRAIL_IOC_DEFINE, CHANGE, do_define },
+	{ KTRAIL_IOC_SCOPE, CHANGE, do_scope },
 };
 
 static int run(const struct command *command, struct handle *handle,
@@ -408,6 +436,7 @@ static const struct file_operations device_operations = {
 	.owner = THIS_MODULE,
 	.open = device_open,
 	.release = device_release,
+	.write = kt_mark_write,
 	.poll = device_poll,
 	.unlocked_ioctl = device_ioctl,
 	.compat_ioctl = compat_ptr_ioctl,

@@ -10,9 +10,11 @@
 #include "device.h"
 #include "events/catalog.h"
 #include "events/emit.h"
+#include "events/mark.h"
 #include "events/native.h"
 #include "events/statedump.h"
 #include "events/syscall.h"
+#include "events/tap.h"
 #include "events/trouble.h"
 #include "ring/region.h"
 
@@ -27,6 +29,8 @@ static const struct {
 	{ kt_syscalls_init },
 	{ kt_statedump_init },
 	{ kt_trouble_init },
+	{ kt_mark_init, kt_mark_exit },
+	{ kt_taps_init, kt_taps_exit },
 	{ kt_crash_init, kt_crash_exit },
 	{ kt_channels_init, kt_channels_exit },
 	{ kt_device_init, kt_device_exit },

@@ -92,7 +92,7 @@ int kt_schema_take(struct kt_schema *schema, struct ktrail_record *record)
 	if (IS_ERR(record))
 		return PTR_ERR(record);
 	err = kt_schema_append(schema, record);
-	kfree(record);
+	kvfree(record);
 	return err;
 }
 

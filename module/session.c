@@ -9,6 +9,8 @@
 #include <ktrail/version.h>
 
 #include "events/event.h"
+#include "events/mark.h"
+#include "events/scope.h"
 #include "events/statedump.h"
 #include "events/syscall.h"
 #include "record.h"
@@ -226,6 +228,21 @@ int kt_session_add_channel(struct kt_session *session,
 	return 0;
 }
 
+int kt_session_set_scope(struct kt_session *session,
+			 const struct ktrail_scope *request)
+{
+	struct kt_scope *scope;
+
+	if (session->state == KTRAIL_STATE_RUNNING)
+		return -EBUSY;
+	scope = kt_scope_create(request);
+	if (IS_ERR(scope))
+		return PTR_ERR(scope);
+	kt_scope_free(session->scope);
+	session->scope = scope;
+	return 0;
+}
+
 static void set_state(struct kt_session *session, enum ktrail_state state)
 {
 	/*
@@ -262,7 +279,7 @@ int kt_session_start(struct kt_session *session)
 		return -ENXIO;
 
 	/* All that can fail comes before the first event. */
-	err = note_clock(session);
+	err = note_clock(session) ?: kt_mark_subscribe(session->channels[0]);
 	kt_for_each_channel(channel, session)
 		err = err ?: kt_events_attach(channel);
 	if (err) {
@@ -299,6 +316,8 @@ void kt_session_destroy(struct kt_session *session)
 		kt_events_free(channel);
 		kt_channel_retire(channel);
 	}
+	kt_catalog_forget(session);
+	kt_scope_free(session->scope);
 	list_del_rcu(&session->node);
 	nr_sessions--;
 	set_state(session, KTRAIL_STATE_DESTROYED);

@@ -35,6 +35,8 @@ struct kt_session {
 	u32 state;
 	struct kt_schema schema;
 	struct kt_trigger trigger;
+	struct kt_scope *scope; /* NULL for the whole system */
+	unsigned int nr_types; /* that it has defined */
 
 	u32 nr_channels;
 	struct kt_channel *channels[KTRAIL_MAX_CHANNELS];
@@ -69,6 +71,8 @@ struct kt_session *kt_session_find(const char *name);
 void kt_session_list(struct kt_reply *reply);
 int kt_session_add_channel(struct kt_session *session,
 			   struct ktrail_channel *config);
+int kt_session_set_scope(struct kt_session *session,
+			 const struct ktrail_scope *request);
 int kt_session_start(struct kt_session *session);
 int kt_session_stop(struct kt_session *session);
 void kt_session_destroy(struct kt_session *session);

@@ -33,4 +33,22 @@ static inline void ktrail_put_bits(void *buffer, __u64 at, unsigned int bits,
 	}
 }
 
+static inline __u64 ktrail_get_bits(const void *buffer, __u64 at,
+				    unsigned int bits, int big_endian)
+{
+	const __u8 *byte = (const __u8 *)buffer + at / 8;
+	unsigned int room = 8 - at % 8;
+	__u64 value = 0;
+
+	for (unsigned int done = 0; done < bits; byte++, room = 8) {
+		unsigned int n = bits - done < room ? bits - done : room;
+		unsigned int shift = big_endian ? room - n : 8 - room;
+		__u64 part = (*byte >> shift) & ((1U << n) - 1);
+
+		value = big_endian ? value << n | part : value | part << done;
+		done += n;
+	}
+	return value;
+}
+
 #endif

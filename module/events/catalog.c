@@ -6,6 +6,7 @@
 
 #include "catalog.h"
 #include "record.h"
+#include "session.h"
 
 static LIST_HEAD(types);
 static DEFINE_HASHTABLE(names, 10);
@@ -15,12 +16,14 @@ static u32 hash_text(const char *text)
 	return jhash(text, strlen(text), 0);
 }
 
-struct kt_type *kt_catalog_find(const char *text)
+struct kt_type *kt_catalog_find(const char *text,
+				const struct kt_session *session)
 {
 	struct kt_name *name;
 
 	hash_for_each_possible(names, name, node, hash_text(text))
-		if (!strcmp(name->text, text))
+		if ((!name->type->owner || name->type->owner == session) &&
+		    !strcmp(name->text, text))
 			return name->type;
 	return NULL;
 }
@@ -47,23 +50,20 @@ static struct ktrail_event_record *describe(const struct kt_type_info *info)
 			     sizeof(fixed));
 }
 
-struct kt_type *kt_catalog_add(const struct kt_type_info *info)
+struct kt_type *kt_catalog_adopt(const struct kt_type_info *info,
+				 struct ktrail_event_record *record)
 {
-	struct ktrail_event_record *record;
 	struct kt_type *type;
 
-	if (kt_catalog_find(info->name))
-		return ERR_PTR(-EEXIST);
-
-	record = describe(info);
-	if (IS_ERR(record))
-		return ERR_CAST(record);
+	if (info->owner && info->owner->nr_types == KTRAIL_MAX_EVENTS)
+		return ERR_PTR(-ENOSPC);
 	type = kzalloc(sizeof(*type), GFP_KERNEL);
-	if (!type) {
-		kfree(record);
+	if (!type)
 		return ERR_PTR(-ENOMEM);
-	}
 
+	if (info->owner)
+		info->owner->nr_types++;
+	type->owner = info->owner;
 	type->record = record;
 	type->source = info->source;
 	type->data = info->data;
@@ -79,12 +79,32 @@ struct kt_type *kt_catalog_add(const struct kt_type_info *info)
 	return type;
 }
 
+struct kt_type *kt_catalog_add(const struct kt_type_info *info)
+{
+	struct ktrail_event_record *record;
+	struct kt_type *type;
+
+	if (kt_catalog_find(info->name, NULL))
+		return ERR_PTR(-EEXIST);
+	record = describe(info);
+	if (IS_ERR(record))
+		return ERR_CAST(record);
+	type = kt_catalog_adopt(info, record);
+	if (IS_ERR(type))
+		kfree(record);
+	return type;
+}
+
 void kt_catalog_remove(struct kt_type *type)
 {
 	hash_del(&type->name.node);
 	hash_del(&type->alias.node);
 	list_del(&type->node);
-	kfree(type->record);
+	if (type->owner) {
+		type->owner->nr_types--;
+		kfree(type->data);
+	}
+	kvfree(type->record);
 	kfree(type);
 }
 
@@ -93,15 +113,21 @@ void kt_catalog_list(struct kt_reply *reply)
 	struct kt_type *type;
 
 	list_for_each_entry(type, &types, node)
-		if (!(type->flags & KT_TYPE_HIDDEN))
+		if (!(type->flags & KT_TYPE_HIDDEN) && !type->owner)
 			kt_reply_add(reply, type->record,
 				     type->record->record.size);
 }
 
-void kt_catalog_exit(void)
+void kt_catalog_forget(struct kt_session *session)
 {
 	struct kt_type *type, *next;
 
 	list_for_each_entry_safe(type, next, &types, node)
-		kt_catalog_remove(type);
+		if (type->owner == session)
+			kt_catalog_remove(type);
+}
+
+void kt_catalog_exit(void)
+{
+	kt_catalog_forget(NULL);
 }

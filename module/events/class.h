@@ -60,11 +60,14 @@
 		KTRAIL_MAP(KT_DESCRIBE, __VA_ARGS__) {} \
 	}
 
-#define KT_CLASS(name, proto, args, ...) \
+/* For an event about @task, which then counts for the session's scope. */
+#define KT_TASK_CLASS(name, task, proto, args, ...) \
 	KT_FIELDS(name, proto, __VA_ARGS__); \
 	static noinline void name##_copy(struct kt_event *event, KT_LIST proto) \
 	{ \
-		kt_write_copy(event, name##_fill, KT_LIST args); \
+		const struct kt_origin origin = { .subject = (task) }; \
+		\
+		kt_write_copy_from(&origin, event, name##_fill, KT_LIST args); \
 	} \
 	static void name##_probe(void *data, KT_LIST proto) \
 	{ \
@@ -79,6 +82,8 @@
 		kt_probe_exit(); \
 	} \
 	static_assert(true)
+
+#define KT_CLASS(name, ...) KT_TASK_CLASS(name, NULL, __VA_ARGS__)
 
 /* clang-format on */
 

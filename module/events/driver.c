@@ -4,8 +4,7 @@
 #include <linux/export.h>
 #include <linux/rculist.h>
 
-#include <ktrail/driver.h>
-
+#include "driver.h"
 #include "emit.h"
 #include "encode.h"
 #include "session.h"
@@ -29,13 +28,14 @@ static void detach(struct kt_event *event)
 
 static const struct kt_source source = { attach, detach };
 
-int ktrail_register(struct ktrail_event *event)
+int kt_driver_register(struct ktrail_event *event, u32 type_flags)
 {
 	struct kt_type_info info = {
 		.name = event->name,
 		.fields = event->fields,
 		.source = &source,
 		.data = event,
+		.flags = type_flags,
 	};
 	const char *culprit, *error;
 	struct kt_type *type;
@@ -57,6 +57,11 @@ int ktrail_register(struct ktrail_event *event)
 		event->type = type;
 	mutex_unlock(&kt_lock);
 	return PTR_ERR_OR_ZERO(type);
+}
+
+int ktrail_register(struct ktrail_event *event)
+{
+	return kt_driver_register(event, 0);
 }
 EXPORT_SYMBOL_GPL(ktrail_register);
 
@@ -87,7 +92,7 @@ void __ktrail_emit(struct ktrail_event *owner, const u64 *values, size_t count)
 		if (size < 0)
 			kt_emit_lost(event);
 		else
-			kt_emit(event, buffer, size);
+			kt_emit(event, buffer, size, NULL);
 		kt_scratch_put();
 	}
 	rcu_read_unlock_sched_notrace();

@@ -4,21 +4,17 @@
 #include <linux/string.h>
 
 #include "emit.h"
-#include "trigger.h"
+#include "scope.h"
+#include "session.h"
 
-struct scratch {
-	u8 bytes[KT_SCRATCH_SIZE];
-};
-
-/* Apart, because one per-CPU allocation cannot hold them all. */
-static struct scratch __percpu *scratch[KTRAIL_MAX_NESTING];
-static DEFINE_PER_CPU(unsigned int, scratch_depth);
+struct kt_scratch __percpu *kt_scratch[KTRAIL_MAX_NESTING];
+DEFINE_PER_CPU(unsigned int, kt_scratch_depth);
 
 int kt_scratch_init(void)
 {
 	for (int i = 0; i < KTRAIL_MAX_NESTING; i++) {
-		scratch[i] = alloc_percpu(struct scratch);
-		if (!scratch[i]) {
+		kt_scratch[i] = alloc_percpu(struct kt_scratch);
+		if (!kt_scratch[i]) {
 			kt_scratch_exit();
 			return -ENOMEM;
 		}
@@ -29,29 +25,7 @@ int kt_scratch_init(void)
 void kt_scratch_exit(void)
 {
 	for (int i = 0; i < KTRAIL_MAX_NESTING; i++)
-		free_percpu(scratch[i]);
-}
-
-void *kt_scratch_get(struct kt_event *event)
-{
-	unsigned int depth = raw_cpu_read(scratch_depth);
-
-	if (!kt_event_on(event))
-		return NULL;
-	if (unlikely(depth >= KTRAIL_MAX_NESTING)) {
-		kt_emit_lost(event);
-		return NULL;
-	}
-	/* An interrupt in between has put the depth back when it returns. */
-	raw_cpu_write(scratch_depth, depth + 1);
-	barrier();
-	return raw_cpu_ptr(scratch[depth]);
-}
-
-void kt_scratch_put(void)
-{
-	barrier();
-	raw_cpu_dec(scratch_depth);
+		free_percpu(kt_scratch[i]);
 }
 
 void *kt_put_string(void *at, const char *text, size_t size)
@@ -80,52 +54,113 @@ void kt_publish(struct kt_event *event)
 		kt_stream_wake(stream);
 }
 
-static noinline void emit_slowly(struct kt_event *event, const void *payload,
-				 size_t size)
+/* A record but for its header. */
+struct body {
+	const void *context;
+	const void *payload;
+	u32 context_size;
+	u32 payload_size;
+};
+
+static noinline void write_slowly(struct kt_event *event,
+				  const struct body *body)
 {
 	struct kt_stream *stream = this_cpu_read(event->cpus->stream);
 	const struct ring_request request = {
 		.form = event->form,
 		.id = event->id,
-		.payload_size = size,
+		.context_size = body->context_size,
+		.payload_size = body->payload_size,
 		.align = event->align,
 	};
 	struct ring_write write;
 
-	if (ring_reserve(stream->ring, &request, &write))
-		memcpy(write.payload, payload, size);
+	if (ring_reserve(stream->ring, &request, &write)) {
+		memcpy(write.context, body->context, body->context_size);
+		memcpy(write.payload, body->payload, body->payload_size);
+	}
 	if (ring_commit(stream->ring, &write))
 		kt_stream_wake(stream);
 }
 
-static __always_inline void write_record(struct kt_event *event,
-					 const void *payload, size_t size)
+static __always_inline void write_body(struct kt_event *event, struct body body)
 {
 	struct kt_slot slot;
 
 	if (event->align > 1 ||
-	    !kt_try_reserve(event, event->form, ring_clock(), size, &slot)) {
-		emit_slowly(event, payload, size);
+	    !kt_try_reserve(event, event->form, ring_clock(),
+			    body.context_size + body.payload_size, &slot)) {
+		const struct body copy = body;
+
+		write_slowly(event, &copy);
 		return;
 	}
-	memcpy(slot.at, payload, size);
+	memcpy(slot.at, body.context, body.context_size);
+	memcpy(slot.at + body.context_size, body.payload, body.payload_size);
 	kt_commit(event, &slot);
 }
 
-static noinline void write_trigger(struct kt_event *event, const void *payload,
-				   size_t size)
+static noinline void write_plain(struct kt_event *event, const void *payload,
+				 size_t size)
+{
+	write_body(event, (struct body){ payload, payload, 0, size });
+}
+
+static noinline void write_with_contexts(struct kt_event *event,
+					 const void *payload, size_t size,
+					 const struct kt_origin *origin)
+{
+	u8 context[KT_CONTEXT_SIZE] kt_uninitialized;
+	u8 *end = kt_contexts_write(context, event->channel->contexts, origin);
+
+	write_body(event,
+		   (struct body){ context, payload, end - context, size });
+}
+
+static noinline void emit_with_extras(struct kt_event *event,
+				      const void *payload, size_t size,
+				      const struct kt_origin *origin)
 {
 	struct ktrail_ring *ring = this_cpu_read(event->cpus->ring);
 	u64 position = READ_ONCE(ring->head);
+	u8 extras = READ_ONCE(event->extras);
+	bool fires;
 
-	emit_slowly(event, payload, size);
-	kt_trigger_fire(event, ring_newest(ring), position);
+	if (extras & KT_EXTRA_SCOPE &&
+	    !kt_scope_has(event->channel->session->scope,
+			  origin ? origin->subject : NULL))
+		return;
+	fires = extras & KT_EXTRA_TRIGGER &&
+		kt_filter_accepts(&event->condition, payload, size, origin);
+	if (!fires && !kt_filter_accepts(&event->filter, payload, size, origin))
+		return;
+
+	if (extras & KT_EXTRA_CONTEXTS)
+		write_with_contexts(event, payload, size, origin);
+	else
+		write_plain(event, payload, size);
+	if (fires)
+		kt_trigger_fire(event, ring_newest(ring), position);
 }
 
-void kt_emit(struct kt_event *event, const void *payload, size_t size)
+void kt_emit(struct kt_event *event, const void *payload, size_t size,
+	     const struct kt_origin *origin)
 {
-	if (unlikely(READ_ONCE(event->triggers)))
-		write_trigger(event, payload, size);
+	u8 extras = READ_ONCE(event->extras);
+
+	/* A filter alone is common, and what it rejects should cost little. */
+	if (extras == KT_EXTRA_FILTER) {
+		const struct kt_filter *filter =
+			rcu_dereference_raw(event->filter);
+
+		if (filter && !filter->program) {
+			if (kt_quick_run(filter->quick, payload, size))
+				write_plain(event, payload, size);
+			return;
+		}
+	}
+	if (extras)
+		emit_with_extras(event, payload, size, origin);
 	else
-		write_record(event, payload, size);
+		write_plain(event, payload, size);
 }

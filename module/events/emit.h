@@ -11,22 +11,27 @@
 
 #include <linux/sizes.h>
 
+#include "context.h"
 #include "event.h"
+#include "filter.h"
 
 /* The largest payload. */
 #define KT_SCRATCH_SIZE SZ_16K
 
+struct kt_scratch {
+	u8 bytes[KT_SCRATCH_SIZE + KT_PAYLOAD_SLACK];
+};
+
+/* Apart, because one per-CPU allocation cannot hold them all. */
+extern struct kt_scratch __percpu *kt_scratch[KTRAIL_MAX_NESTING];
+DECLARE_PER_CPU(unsigned int, kt_scratch_depth);
+
 int kt_scratch_init(void);
 void kt_scratch_exit(void);
 
-/*
- * Returns a buffer that kt_scratch_put() must give back. NULL if the event is
- * off, or if writers nest too deep, which counts as a loss.
- */
-void *kt_scratch_get(struct kt_event *event);
-void kt_scratch_put(void);
-
-void kt_emit(struct kt_event *event, const void *payload, size_t size);
+/* @payload is a scratch buffer, or empty. @origin may be NULL. */
+void kt_emit(struct kt_event *event, const void *payload, size_t size,
+	     const struct kt_origin *origin);
 
 /* Counts an event that could not be built. */
 void kt_emit_lost(struct kt_event *event);
@@ -39,6 +44,32 @@ void kt_publish(struct kt_event *event);
 static __always_inline bool kt_event_on(struct kt_event *event)
 {
 	return READ_ONCE(event->mode) != KT_MODE_OFF;
+}
+
+/*
+ * Returns a buffer that kt_scratch_put() must give back. NULL if the event is
+ * off, or if writers nest too deep, which counts as a loss.
+ */
+static __always_inline void *kt_scratch_get(struct kt_event *event)
+{
+	unsigned int depth = raw_cpu_read(kt_scratch_depth);
+
+	if (!kt_event_on(event))
+		return NULL;
+	if (unlikely(depth >= KTRAIL_MAX_NESTING)) {
+		kt_emit_lost(event);
+		return NULL;
+	}
+	/* An interrupt in between has put the depth back when it returns. */
+	raw_cpu_write(kt_scratch_depth, depth + 1);
+	barrier();
+	return raw_cpu_ptr(kt_scratch[depth]);
+}
+
+static __always_inline void kt_scratch_put(void)
+{
+	barrier();
+	raw_cpu_dec(kt_scratch_depth);
 }
 
 struct kt_slot {
@@ -102,15 +133,18 @@ static __always_inline void kt_commit(struct kt_event *event,
 	})
 
 /* Has fill(at, ...) build the payload and return its end, then emits it. */
-#define kt_write_copy(event, fill, ...)                                  \
-	do {                                                             \
-		void *__buffer = kt_scratch_get(event);                  \
-                                                                         \
-		if (__buffer) {                                          \
-			kt_emit(event, __buffer,                         \
-				fill(__buffer, __VA_ARGS__) - __buffer); \
-			kt_scratch_put();                                \
-		}                                                        \
+#define kt_write_copy_from(origin, event, fill, ...)                    \
+	do {                                                            \
+		void *__buffer = kt_scratch_get(event);                 \
+                                                                        \
+		if (__buffer) {                                         \
+			kt_emit(event, __buffer,                        \
+				fill(__buffer, __VA_ARGS__) - __buffer, \
+				origin);                                \
+			kt_scratch_put();                               \
+		}                                                       \
 	} while (0)
+
+#define kt_write_copy(...) kt_write_copy_from(NULL, __VA_ARGS__)
 
 #endif

@@ -3,6 +3,7 @@
 #include <linux/slab.h>
 
 #include "event.h"
+#include "filter.h"
 #include "record.h"
 #include "session.h"
 #include "syscall.h"
@@ -58,9 +59,10 @@ static int declare(struct kt_event *event)
 			       KTRAIL_TYPE1_ESCAPE + channel->nr_long_ids;
 	event->form = ktrail_best_form(channel->header_type, event->id);
 
-	record = kmemdup(template, template->record.size, GFP_KERNEL);
+	record = kvmalloc(template->record.size, GFP_KERNEL);
 	if (!record)
 		return -ENOMEM;
+	memcpy(record, template, template->record.size);
 	record->channel = channel->id;
 	record->id = event->id;
 	kt_record_seal(&record->record);
@@ -94,12 +96,25 @@ static void detach(struct kt_event *event)
 	event->attached = false;
 }
 
+static u8 extras_of(struct kt_event *event)
+{
+	struct kt_channel *channel = event->channel;
+	bool scoped = channel->session->scope &&
+		      !(event->type->flags & KT_TYPE_UNSCOPED);
+
+	return (scoped ? KT_EXTRA_SCOPE : 0) |
+	       (rcu_access_pointer(event->filter) ? KT_EXTRA_FILTER : 0) |
+	       (channel->contexts ? KT_EXTRA_CONTEXTS : 0) |
+	       (event->triggers ? KT_EXTRA_TRIGGER : 0);
+}
+
 static void unsilence(struct kt_event *event)
 {
-	bool in_place = !(event->type->flags & KT_TYPE_GENERIC) &&
-			!event->triggers &&
+	u8 extras = extras_of(event);
+	bool in_place = !(event->type->flags & KT_TYPE_GENERIC) && !extras &&
 			event->form != ktrail_extended_form(event->form);
 
+	WRITE_ONCE(event->extras, extras);
 	/*
 	 * Pairs with a consumer's acquire of commit, by way of the probe that
 	 * loads the mode: whoever sees a record sees its type in the schema.
@@ -127,8 +142,10 @@ static void disable(struct kt_event *event)
 		return;
 	WRITE_ONCE(event->mode, KT_MODE_OFF);
 	detach(event);
+	if (event->type->source && event->type->source->close)
+		event->type->source->close(event);
 	event->enabled = false;
-	WRITE_ONCE(event->triggers, false);
+	event->triggers = false;
 	release_companion(event);
 }
 
@@ -137,22 +154,37 @@ static struct kt_event *get(struct kt_channel *channel, struct kt_type *type)
 	return find(channel, type) ?: create(channel, type);
 }
 
-/* Also brings the mode of an enabled event up to date. */
-static int enable(struct kt_event *event)
+static int enable(struct kt_event *event);
+
+static int open(struct kt_event *event)
 {
-	struct kt_session *session = event->channel->session;
+	const struct kt_source *source = event->type->source;
+	struct kt_event *companion;
 	int err;
 
-	if (!event->enabled && event->type->companion) {
-		struct kt_event *companion = get(event->channel,
-						 event->type->companion);
-
+	if (event->type->companion) {
+		companion = get(event->channel, event->type->companion);
 		err = PTR_ERR_OR_ZERO(companion) ?: enable(companion);
 		if (err)
 			return err;
 		companion->sponsors++;
 	}
+	err = source && source->open ? source->open(event) : 0;
+	if (err)
+		release_companion(event);
+	return err;
+}
 
+/* Also brings the mode of an enabled event up to date. */
+static int enable(struct kt_event *event)
+{
+	struct kt_session *session = event->channel->session;
+	int err = event->enabled ? 0 : open(event);
+
+	if (err) {
+		event->triggers = false;
+		return err;
+	}
 	event->enabled = true;
 	if (session->state != KTRAIL_STATE_RUNNING)
 		return 0;
@@ -166,21 +198,40 @@ static int enable(struct kt_event *event)
 	return err;
 }
 
+static struct kt_channel *home_of(struct kt_channel *channel,
+				  struct kt_type *type)
+{
+	return type->flags & KT_TYPE_ALWAYS ? channel->session->channels[0] :
+					      channel;
+}
+
 int kt_event_enable(struct kt_channel *channel, struct kt_type *type,
 		    const struct ktrail_enable *request)
 {
 	bool trigger = request->flags & KTRAIL_ENABLE_TRIGGER;
+	struct kt_filter *filter;
 	struct kt_event *event;
 
 	if (trigger && !(channel->session->flags & KTRAIL_SESSION_OVERWRITE))
 		return -EOPNOTSUPP;
-	event = get(channel, type);
+	event = get(home_of(channel, type), type);
 	if (IS_ERR(event))
 		return PTR_ERR(event);
+	filter = kt_filter_load(request->filter, request->filter_size);
+	if (IS_ERR(filter))
+		return PTR_ERR(filter);
 
 	if (trigger) {
+		/* A filter from before it was disabled must not come back. */
+		if (!event->enabled)
+			kt_filter_replace(&event->filter, NULL);
+		kt_filter_replace(&event->condition, filter);
 		WRITE_ONCE(event->run_on, request->run_on);
-		WRITE_ONCE(event->triggers, true);
+		event->triggers = true;
+	} else if (type->flags & KT_TYPE_ALWAYS) {
+		kfree(filter);
+	} else {
+		kt_filter_replace(&event->filter, filter);
 	}
 	return enable(event);
 }
@@ -188,16 +239,29 @@ int kt_event_enable(struct kt_channel *channel, struct kt_type *type,
 int kt_event_disable(struct kt_channel *channel, struct kt_type *type,
 		     const struct ktrail_enable *request)
 {
-	struct kt_event *event = find(channel, type);
+	struct kt_event *event = find(home_of(channel, type), type);
 
+	if (request->filter_size)
+		return -EINVAL;
 	if (!event || !event->enabled)
 		return -ENOENT;
-	if (request->flags & KTRAIL_ENABLE_TRIGGER) {
-		WRITE_ONCE(event->triggers, false);
+	if (request->flags & KTRAIL_ENABLE_TRIGGER ||
+	    type->flags & KT_TYPE_ALWAYS) {
+		event->triggers = false;
 		return enable(event);
 	}
 	disable(event);
 	return 0;
+}
+
+bool kt_events_enabled(struct kt_type *type)
+{
+	struct kt_event *event;
+
+	list_for_each_entry(event, &type->events, in_type)
+		if (event->enabled)
+			return true;
+	return false;
 }
 
 void kt_events_list(struct kt_channel *channel, struct kt_reply *reply)
@@ -206,9 +270,12 @@ void kt_events_list(struct kt_channel *channel, struct kt_reply *reply)
 	struct kt_event *event;
 
 	for_each_event(event, channel) {
-		if (!event->enabled || event->type->flags & KT_TYPE_HIDDEN)
+		if (!event->enabled || event->type->flags & KT_TYPE_HIDDEN ||
+		    (event->type->flags & KT_TYPE_ALWAYS && !event->triggers))
 			continue;
 		status.flags = event->triggers ? KTRAIL_ENABLE_TRIGGER : 0;
+		if (rcu_access_pointer(event->filter))
+			status.flags |= KTRAIL_EVENT_FILTERED;
 		strscpy_pad(status.name, event->type->name.text,
 			    sizeof(status.name));
 		kt_reply_add(reply, &status, sizeof(status));
@@ -270,6 +337,8 @@ static void free_event(struct kt_event *event)
 	event->channel->nr_events--;
 	list_del(&event->in_channel);
 	list_del(&event->in_type);
+	kt_filter_replace(&event->filter, NULL);
+	kt_filter_replace(&event->condition, NULL);
 	kfree(event);
 }
 
@@ -277,6 +346,8 @@ void kt_events_free(struct kt_channel *channel)
 {
 	struct kt_event *event, *next;
 
+	for_each_event(event, channel)
+		disable(event);
 	list_for_each_entry_safe(event, next, &channel->events, in_channel)
 		free_event(event);
 	kt_syscalls_free(channel);

@@ -17,12 +17,17 @@
 #define KT_MODE_OFF 0
 #define KT_MODE_GENERIC 1
 
+#define KT_EXTRA_SCOPE BIT(0)
+#define KT_EXTRA_FILTER BIT(1)
+#define KT_EXTRA_CONTEXTS BIT(2)
+#define KT_EXTRA_TRIGGER BIT(3)
+
 struct kt_event {
 	/* What a probe reads. */
 	u8 mode;
 	u8 form; /* the shortest header that holds the id */
 	u8 align;
-	bool triggers;
+	u8 extras; /* KT_EXTRA_*: what kt_emit() has to do beside writing */
 	u32 id;
 	struct kt_cpu __percpu *cpus;
 	union {
@@ -35,8 +40,14 @@ struct kt_event {
 			struct hlist_node node;
 			unsigned long left_at; /* an RCU cookie */
 		} listener;
+		struct {
+			const void *recipe;
+			struct kt_tap *tap;
+		} bridge;
 		struct notifier_block notifier;
 	};
+	struct kt_filter __rcu *filter;
+	struct kt_filter __rcu *condition; /* of its trigger */
 	u64 run_on;
 
 	struct kt_channel *channel;
@@ -45,6 +56,7 @@ struct kt_event {
 	struct list_head in_type;
 	unsigned int sponsors; /* enabled events whose companion this is */
 	bool enabled;
+	bool triggers;
 	bool declared;
 	bool attached;
 };
@@ -54,6 +66,8 @@ int kt_event_enable(struct kt_channel *channel, struct kt_type *type,
 		    const struct ktrail_enable *request);
 int kt_event_disable(struct kt_channel *channel, struct kt_type *type,
 		     const struct ktrail_enable *request);
+/* Whether any session has the type enabled. */
+bool kt_events_enabled(struct kt_type *type);
 void kt_events_list(struct kt_channel *channel, struct kt_reply *reply);
 
 /* A start declares and attaches the enabled events, then lets them speak. */

@@ -23,32 +23,35 @@ static __always_inline u16 report_state(bool preempt, struct task_struct *task,
 	return 1U << __task_state_index(state, task->exit_state) >> 1;
 }
 
-KT_CLASS(sched_switch,
-	 (bool preempt, struct task_struct *prev, struct task_struct *next,
-	  unsigned int state),
-	 (preempt, prev, next, state),
-	 KT_COMM(prev_comm, prev),
-	 KT_INT(s32, prev_tid, prev->pid),
-	 KT_PRIO(prev_prio, prev->prio),
-	 KT_INT(s16, prev_state, report_state(preempt, prev, state)),
-	 KT_COMM(next_comm, next),
-	 KT_INT(s32, next_tid, next->pid),
-	 KT_PRIO(next_prio, next->prio));
+KT_TASK_CLASS(sched_switch, next,
+	      (bool preempt, struct task_struct *prev, struct task_struct *next,
+	       unsigned int state),
+	      (preempt, prev, next, state),
+	      KT_COMM(prev_comm, prev),
+	      KT_INT(s32, prev_tid, prev->pid),
+	      KT_PRIO(prev_prio, prev->prio),
+	      KT_INT(s16, prev_state, report_state(preempt, prev, state)),
+	      KT_COMM(next_comm, next),
+	      KT_INT(s32, next_tid, next->pid),
+	      KT_PRIO(next_prio, next->prio));
 
 #define TASK_FIELDS(task)                                   \
 	KT_COMM(comm, task), KT_INT(s32, tid, (task)->pid), \
 		KT_PRIO(prio, (task)->prio)
 
-KT_CLASS(wakeup, (struct task_struct *task), (task),
-	 TASK_FIELDS(task),
-	 KT_INT(s32, target_cpu, task_cpu(task)));
+KT_TASK_CLASS(wakeup, task,
+	      (struct task_struct *task), (task),
+	      TASK_FIELDS(task),
+	      KT_INT(s32, target_cpu, task_cpu(task)));
 
-KT_CLASS(migrate, (struct task_struct *task, int cpu), (task, cpu),
-	 TASK_FIELDS(task),
-	 KT_INT(s32, orig_cpu, task_cpu(task)),
-	 KT_INT(s32, dest_cpu, cpu));
+KT_TASK_CLASS(migrate, task,
+	      (struct task_struct *task, int cpu), (task, cpu),
+	      TASK_FIELDS(task),
+	      KT_INT(s32, orig_cpu, task_cpu(task)),
+	      KT_INT(s32, dest_cpu, cpu));
 
-KT_CLASS(task, (struct task_struct *task), (task), TASK_FIELDS(task));
+KT_TASK_CLASS(task, task,
+	      (struct task_struct *task), (task), TASK_FIELDS(task));
 
 KT_CLASS(task_exit, (struct task_struct *task, bool last), (task, last),
 	 TASK_FIELDS(task),
@@ -98,12 +101,13 @@ static int boosted_prio(struct task_struct *task, struct task_struct *donor)
 	return donor ? min(task->normal_prio, donor->prio) : task->normal_prio;
 }
 
-KT_CLASS(boost, (struct task_struct *task, struct task_struct *donor),
-	 (task, donor),
-	 KT_COMM(comm, task),
-	 KT_INT(s32, tid, task->pid),
-	 KT_PRIO(oldprio, task->prio),
-	 KT_PRIO(newprio, boosted_prio(task, donor)));
+KT_TASK_CLASS(boost, task,
+	      (struct task_struct *task, struct task_struct *donor),
+	      (task, donor),
+	      KT_COMM(comm, task),
+	      KT_INT(s32, tid, task->pid),
+	      KT_PRIO(oldprio, task->prio),
+	      KT_PRIO(newprio, boosted_prio(task, donor)));
 
 KT_TRACEPOINT(sched_switch);
 KT_TRACEPOINT(sched_waking);

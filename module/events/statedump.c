@@ -117,7 +117,7 @@ static void dump_interfaces(struct kt_event *event)
 static void dump_nothing(struct kt_event *event)
 {
 	preempt_disable();
-	kt_emit(event, "", 0);
+	kt_emit(event, "", 0, NULL);
 	preempt_enable();
 }
 
@@ -152,7 +152,7 @@ int kt_statedump_init(void)
 		const struct kt_type_info info = {
 			.name = parts[i].name,
 			.fields = parts[i].fields,
-			.flags = KT_TYPE_RARE,
+			.flags = KT_TYPE_RARE | KT_TYPE_UNSCOPED,
 		};
 
 		parts[i].type = kt_catalog_add(&info);

@@ -189,7 +189,7 @@ static void record_late_strings(struct kt_syscalls *set, struct pt_regs *regs,
 		at = late_fill(buffer, id, call->arg_names[i], "") - 1;
 		if (address &&
 		    kt_put_user_string(&at, address, PATH_MAX) == KT_COPY_WHOLE)
-			kt_emit(event, buffer, at - buffer);
+			kt_emit(event, buffer, at - buffer, NULL);
 		kt_scratch_put();
 	}
 }

@@ -76,9 +76,9 @@ int kt_trouble_init(void)
 		.name = "kernel_oops",
 		.fields = oops_fields,
 		.source = &source,
-		.flags = KT_TYPE_RARE,
+		.flags = KT_TYPE_RARE | KT_TYPE_UNSCOPED,
 	};
 
 	return PTR_ERR_OR_ZERO(kt_catalog_add(&oops)) ?:
-		       kt_native_add(warnings, KT_TYPE_RARE);
+		       kt_native_add(warnings, KT_TYPE_RARE | KT_TYPE_UNSCOPED);
 }

@@ -13,7 +13,16 @@
 #include <linux/ioctl.h>
 #include <linux/types.h>
 
+#include <ktrail/bridge.h>
+
 #define KTRAIL_DEVICE "/dev/ktrail"
+
+/*
+ * A write() to either device is recorded as the event "mark" in channel 0 of
+ * every running session, without its final newline. EMSGSIZE if it is too long.
+ */
+#define KTRAIL_MARK_DEVICE "/dev/ktrail-mark"
+#define KTRAIL_MAX_MARK_SIZE 2048
 
 /* The major never changes under a working program; the minor adds things. */
 #define KTRAIL_ABI_MAJOR 1
@@ -115,7 +124,8 @@ struct ktrail_channel {
 	__u32 header_type; /* enum ktrail_header_type */
 	__u64 buffer_size; /* for each CPU; 0 picks the default */
 	__u64 packet_size; /* 0 picks one that suits the buffer */
-	__u64 reserved[5];
+	__u64 contexts; /* bit n for id n of KTRAIL_IOC_CONTEXTS */
+	__u64 reserved[4];
 };
 
 /* Only channel.id is read. The counts are sums over the CPUs. */
@@ -132,6 +142,9 @@ struct ktrail_channel_status {
  */
 #define KTRAIL_ENABLE_TRIGGER (1U << 0)
 
+/* Only in struct ktrail_event_status. */
+#define KTRAIL_EVENT_FILTERED (1U << 1)
+
 /* The longest time to run on, and the longest cool-down: a day. */
 #define KTRAIL_MAX_DELAY 86400000000000ULL
 
@@ -140,14 +153,41 @@ struct ktrail_enable {
 	__u32 channel;
 	__u32 flags;
 	__u64 run_on; /* nanoseconds from a trigger to the freeze */
-	__u64 reserved[3];
+	/*
+	 * A program of filter.h, or size 0 for none. It replaces the event's
+	 * filter or, with KTRAIL_ENABLE_TRIGGER, the condition of its trigger.
+	 * An event that meets that condition is recorded whatever its filter.
+	 */
+	__u64 filter;
+	__u32 filter_size;
+	__u32 reserved[3];
 };
 
 /* An element of the table that KTRAIL_IOC_LIST_EVENTS reads. */
 struct ktrail_event_status {
 	char name[KTRAIL_EVENT_NAME_SIZE];
 	__u32 channel;
-	__u32 flags; /* KTRAIL_ENABLE_* */
+	__u32 flags; /* KTRAIL_ENABLE_TRIGGER, KTRAIL_EVENT_FILTERED */
+};
+
+#define KTRAIL_SCOPE_FOLLOW (1U << 0) /* the pids' children from now on, too */
+#define KTRAIL_SCOPE_CGROUP (1U << 1) /* cgroup_fd is set */
+
+#define KTRAIL_MAX_SCOPE_ITEMS 65536
+
+/*
+ * Keeps only the events on these CPUs whose current task, or the task that they
+ * are about, has one of these ids and is in or below this cgroup. A count of 0
+ * sets no limit. State dumps, marks, oopses and warnings are always kept.
+ */
+struct ktrail_scope {
+	__u64 pids; /* address of __s32 process or thread ids; else ESRCH */
+	__u64 cpus; /* address of __u32 CPU numbers; else ENODEV */
+	__u32 nr_pids;
+	__u32 nr_cpus;
+	__u32 flags;
+	__s32 cgroup_fd; /* a directory of cgroup v2; else EBADF */
+	__u64 reserved[4];
 };
 
 enum ktrail_trigger_state {
@@ -217,6 +257,8 @@ struct ktrail_flush {
 #define KTRAIL_IOC_READ_REGION _IOWR(KTRAIL_IOC_TYPE, 0x04, struct ktrail_read)
 /* Lets new sessions overwrite it. EBUSY if they have done so already. */
 #define KTRAIL_IOC_REGION_SAVED _IO(KTRAIL_IOC_TYPE, 0x05)
+/* A KTRAIL_RECORD_EVENT for each context, with its id, name and fields. */
+#define KTRAIL_IOC_CONTEXTS _IOWR(KTRAIL_IOC_TYPE, 0x06, struct ktrail_read)
 
 /* An unbound descriptor; EISCONN on a bound one. */
 #define KTRAIL_IOC_CREATE _IOW(KTRAIL_IOC_TYPE, 0x10, struct ktrail_create)
@@ -259,6 +301,14 @@ struct ktrail_flush {
  * dropped meanwhile counts as lost. EALREADY if they are not frozen.
  */
 #define KTRAIL_IOC_REARM _IOW(KTRAIL_IOC_TYPE, 0x2f, __u64)
+/*
+ * Lets ENABLE find a bridged event (bridge.h) in this session. It replaces a
+ * definition of that name which is not enabled; EEXIST otherwise. ENABLE then
+ * returns perf's error if the kernel refuses the event.
+ */
+#define KTRAIL_IOC_DEFINE _IOW(KTRAIL_IOC_TYPE, 0x30, struct ktrail_define)
+/* Replaces the scope. EBUSY while the session runs. */
+#define KTRAIL_IOC_SCOPE _IOW(KTRAIL_IOC_TYPE, 0x31, struct ktrail_scope)
 
 /*
  * A stream descriptor. mmap() it shared and read-only from offset 0 (ring.h).

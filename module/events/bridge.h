@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Any event of tracefs, by way of perf: the kernel builds its own record and
+ * hands it to an overflow handler. bridge.c turns records into payloads, and
+ * tap.c looks after the perf events.
+ */
+#ifndef _KTRAIL_MODULE_BRIDGE_H
+#define _KTRAIL_MODULE_BRIDGE_H
+
+#include <ktrail/bridge.h>
+
+struct kt_session;
+
+/* Adds a type that only @session knows. Needs kt_lock. */
+int kt_bridge_define(struct kt_session *session,
+		     const struct ktrail_define *request);
+
+#endif
