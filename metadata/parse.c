@@ -228,7 +228,8 @@ static const char *parse_event(struct parser *parser, bool catalog)
 
 	get(parser, &record, 0, sizeof(record));
 	event = (struct event){
-		.id = catalog ? schema->channels->nr_events : record.id,
+		.id = catalog && !record.id ? schema->channels->nr_events :
+					      record.id,
 		.flags = record.flags,
 		.name = get_text(parser, record.name),
 		.alias = get_text(parser, record.alias),

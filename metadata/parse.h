@@ -15,7 +15,7 @@
  */
 const char *schema_parse(struct schema *schema, const void *data, size_t size);
 
-/* The same for the catalog. Its events go to channel 0, numbered in order. */
+/* The same for a catalog. Its events go to channel 0, numbered if need be. */
 const char *schema_parse_catalog(struct schema *schema, const void *data,
 				 size_t size);
 

@@ -38,6 +38,13 @@ void *pool_grow(struct pool *pool, void *array, size_t count, size_t size)
 	return larger;
 }
 
+const char *pool_text(struct pool *pool, const char *text)
+{
+	char *copy = pool_alloc(pool, strlen(text) + 1, 1);
+
+	return copy ? strcpy(copy, text) : NULL;
+}
+
 void pool_free(struct pool *pool)
 {
 	while (pool->blocks) {

@@ -18,6 +18,9 @@ void *pool_alloc(struct pool *pool, size_t count, size_t size);
  */
 void *pool_grow(struct pool *pool, void *array, size_t count, size_t size);
 
+/* A copy of @text, or NULL. */
+const char *pool_text(struct pool *pool, const char *text);
+
 void pool_free(struct pool *pool);
 
 #endif

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "control/channel.h"
+#include "control/scope.h"
 #include "control/select.h"
 #include "drain/drain.h"
 
@@ -20,12 +21,17 @@ enum option_group {
 	OPTIONS_SESSION = 1 << 5,
 	OPTIONS_FIELDS = 1 << 6,
 	OPTIONS_JSON = 1 << 7,
+	OPTIONS_FILTER = 1 << 16,
+	OPTIONS_SCOPE = 1 << 17,
 };
 
 struct arguments {
 	char **operands; /* ends with NULL */
 	int nr_operands;
 	struct patterns events;
+	const char *filter;
+	struct scope_options scope;
+	bool contexts;
 	const char *channel;
 	struct buffer_options buffer;
 	struct session_options session;
@@ -51,7 +57,8 @@ struct command {
 
 extern const struct command record_command, list_command, create_command,
 	enable_command, disable_command, start_command, stop_command,
-	destroy_command, status_command, snapshot_command, recover_command;
+	destroy_command, status_command, snapshot_command, recover_command,
+	mark_command;
 
 /* @argv starts at the command's name. */
 int options_parse(const struct command *command, int argc, char **argv,
@@ -59,7 +66,7 @@ int options_parse(const struct command *command, int argc, char **argv,
 void options_print_help(const struct command *command);
 
 /* Adds the patterns in the comma-separated @list, which is cut up for it. */
-int options_add_events(struct arguments *arguments, char *list);
+int options_add_patterns(struct patterns *patterns, char *list);
 
 static inline int exit_status(int err)
 {

@@ -2,6 +2,7 @@
 /* ktrail enable and disable. */
 #include <errno.h>
 
+#include "bridge/probes.h"
 #include "cli/command.h"
 #include "control/enable.h"
 #include "util/message.h"
@@ -14,19 +15,19 @@ static int target_channel(struct session *session, struct arguments *arguments)
 	bool sized = buffer->has_buffer_size || buffer->has_packet_size;
 	int id = channel_find(session, name);
 	struct ktrail_channel_status first;
-	int err = 0;
+	int err;
 
-	if (id >= 0 && (sized || buffer->header_type))
+	if (id >= 0 &&
+	    (sized || buffer->header_type || buffer->context_names.count))
 		return fail(
 			EEXIST,
-			"channel '%s' exists and its buffers cannot change; name a new one with --channel",
+			"channel '%s' exists and its buffers and contexts cannot change; name a new one with --channel",
 			name);
 	if (id != -ENOENT)
 		return id;
 
-	if (sized) {
-		err = buffer_options_check(buffer);
-	} else if (session->status.nr_channels) {
+	err = buffer_options_check(buffer);
+	if (!err && !sized && session->status.nr_channels) {
 		err = channel_status(session, 0, &first);
 		buffer->buffer_size = first.channel.buffer_size;
 		buffer->packet_size = first.channel.packet_size;
@@ -34,26 +35,26 @@ static int target_channel(struct session *session, struct arguments *arguments)
 	return err ?: channel_add(session, name, buffer);
 }
 
-static int enable(struct session *session, const struct channel *catalog,
-		  struct arguments *arguments)
+static int enable(struct session *session, struct arguments *arguments)
 {
-	struct selection selection = {};
+	struct choices choices = {};
 	int ret;
 
 	/* The events first: a channel cannot be taken back. */
-	ret = select_events(&selection, catalog, &arguments->events) ?:
-		      target_channel(session, arguments);
+	ret = choose_events(&choices, session, &arguments->events);
+	ret = ret ?: choose_filter(&choices, arguments->filter);
+	ret = ret ?: target_channel(session, arguments);
 	if (ret >= 0)
-		ret = events_enable(session, ret, &selection);
-	selection_free(&selection);
+		ret = events_enable(session, ret, &choices);
+	choices_free(&choices);
 	return ret;
 }
 
-static int disable(struct session *session, const struct channel *catalog,
-		   struct arguments *arguments)
+static int disable(struct session *session, struct arguments *arguments)
 {
 	const char *name = session->status.name;
-	int channel = ANY_CHANNEL;
+	struct schema catalog = {};
+	int channel = ANY_CHANNEL, err;
 
 	if (arguments->channel) {
 		channel = channel_find(session, arguments->channel);
@@ -65,22 +66,25 @@ static int disable(struct session *session, const struct channel *catalog,
 		if (channel < 0)
 			return channel;
 	}
-	return events_disable(session, channel, catalog, &arguments->events);
+	err = catalog_load(&catalog, TABLE_CATALOG) ?:
+		      events_disable(session, channel, catalog.channels,
+				     &arguments->events);
+	schema_free(&catalog);
+	return err;
 }
 
 static int change_events(struct arguments *arguments, typeof(enable) *change)
 {
-	struct schema catalog = {};
 	struct session session;
 	int err = 0;
 
 	for (int i = 1; i < arguments->nr_operands && !err; i++)
-		err = options_add_events(arguments, arguments->operands[i]);
+		err = options_add_patterns(&arguments->events,
+					   arguments->operands[i]);
 	if (err || session_open(&session, arguments->operands[0]))
 		return EXIT_FAILURE;
-	err = catalog_load(&catalog) ?:
-		      change(&session, catalog.channels, arguments);
-	schema_free(&catalog);
+	err = change(&session, arguments);
+	probes_remove_unused(&session);
 	session_close(&session);
 	return exit_status(err);
 }
@@ -100,13 +104,15 @@ const struct command enable_command = {
 	.synopsis = "NAME EVENT... [OPTIONS]",
 	.summary = "Add events to a session, running or not",
 	.details =
-		"EVENT is a name or glob from 'ktrail list', the kernel's own name, or\n"
-		"syscall:NAME for a call's entry and exit. A missing channel is created,\n"
+		"EVENT is a name or glob from 'ktrail list', the kernel's own name,\n"
+		"syscall:NAME for a call's entry and exit, kprobe:FUNCTION,\n"
+		"kretprobe:FUNCTION or uprobe:PATH:SYMBOL. A missing channel is created,\n"
 		"with the sizes given or else those of the first channel.\n",
 	.examples =
 		"  ktrail enable web sched_switch 'syscall:*'\n"
+		"  ktrail enable web 'syscall_exit_*' -f 'ret < 0'\n"
 		"  ktrail enable web 'block_*' --channel disk --buffer-size 1M\n",
-	.options = OPTIONS_CHANNEL | OPTIONS_BUFFER,
+	.options = OPTIONS_FILTER | OPTIONS_CHANNEL | OPTIONS_BUFFER,
 	.min_operands = 2,
 	.max_operands = INT_MAX,
 	.run = run_enable,

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* ktrail create, start, stop and destroy. */
+#include "bridge/probes.h"
 #include "cli/command.h"
 #include "util/message.h"
 
@@ -13,6 +14,9 @@ static int run_create(struct arguments *arguments)
 			   &arguments->session))
 		return EXIT_FAILURE;
 	ret = channel_add(&session, DEFAULT_CHANNEL, &arguments->buffer);
+	if (ret >= 0)
+		ret = scope_apply(&session, &arguments->scope);
+	probes_remove_orphans();
 	if (ret < 0)
 		session_destroy(&session);
 	session_close(&session);
@@ -54,7 +58,10 @@ static int stop(struct session *session)
 
 static int destroy(struct session *session)
 {
-	return session_destroy(session) ?: session_await_consumer(session);
+	int err = session_destroy(session) ?: session_await_consumer(session);
+
+	probes_remove_orphans();
+	return err;
 }
 
 static int run_start(struct arguments *arguments)
@@ -81,7 +88,7 @@ const struct command create_command = {
 		    "  ktrail enable web 'sched_*'\n"
 		    "  ktrail-consumerd web -o trace --daemon\n"
 		    "  ktrail start web\n",
-	.options = OPTIONS_BUFFER | OPTIONS_SESSION,
+	.options = OPTIONS_SCOPE | OPTIONS_BUFFER | OPTIONS_SESSION,
 	.min_operands = 1,
 	.max_operands = 1,
 	.run = run_create,

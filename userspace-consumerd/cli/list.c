@@ -2,9 +2,13 @@
 /* ktrail list. */
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "bridge/probe_spec.h"
+#include "bridge/probes.h"
 #include "cli/command.h"
 #include "cli/json_out.h"
+#include "control/choose.h"
 
 #define TYPE_SIZE 256
 
@@ -79,13 +83,13 @@ static void add_fields(json_object *owner, const struct field *parent)
 	}
 }
 
-static void print_json(const struct selection *selection)
+static void print_json(const struct choices *choices)
 {
 	json_object *root = json_new_object();
 	json_object *events = json_add_array(root, "events");
 
-	for (size_t i = 0; i < selection->count; i++) {
-		const struct event *event = selection->events[i];
+	for (size_t i = 0; i < choices->count; i++) {
+		const struct event *event = choices->items[i].event;
 		json_object *object = json_add_object(events, NULL);
 
 		json_add_text(object, "name", event->name);
@@ -97,10 +101,10 @@ static void print_json(const struct selection *selection)
 	json_object_put(root);
 }
 
-static void print_text(const struct selection *selection, bool fields)
+static void print_text(const struct choices *choices, bool fields)
 {
-	for (size_t i = 0; i < selection->count; i++) {
-		const struct event *event = selection->events[i];
+	for (size_t i = 0; i < choices->count; i++) {
+		const struct event *event = choices->items[i].event;
 
 		if (fields && event->alias)
 			printf("%s (%s)\n", event->name, event->alias);
@@ -113,34 +117,64 @@ static void print_text(const struct selection *selection, bool fields)
 
 static int compare_names(const void *a, const void *b)
 {
-	const struct event *const *left = a, *const *right = b;
+	const struct choice *left = a, *right = b;
 
-	return strcmp((*left)->name, (*right)->name);
+	return strcmp(left->event->name, right->event->name);
+}
+
+/* A probe has no fields until it exists, and it exists only in a session. */
+static int choose_probes(struct choices *choices,
+			 const struct patterns *patterns)
+{
+	const struct session_options options = {
+		.flags = KTRAIL_SESSION_TRANSIENT
+	};
+	char name[KTRAIL_NAME_SIZE];
+	struct session session;
+	int err;
+
+	snprintf(name, sizeof(name), "list-%d", getpid());
+	err = session_create(&session, name, &options);
+	if (err)
+		return err;
+	err = choose_events(choices, &session, patterns);
+	session_close(&session);
+	probes_remove_orphans();
+	return err;
+}
+
+static int choose(struct choices *choices, const struct arguments *arguments)
+{
+	const struct patterns *patterns = &arguments->events;
+
+	if (arguments->contexts)
+		return choose_contexts(choices, patterns);
+	for (size_t i = 0; i < patterns->count; i++)
+		if (is_probe(patterns->items[i]))
+			return choose_probes(choices, patterns);
+	if (arguments->fields || arguments->json)
+		return choose_events(choices, NULL, patterns);
+	return choose_names(choices, patterns);
 }
 
 static int run_list(struct arguments *arguments)
 {
-	struct selection selection = {};
-	struct schema catalog = {};
+	struct choices choices = {};
 	char all[] = "*";
 	int err;
 
-	err = options_add_events(arguments, arguments->operands[0] ?: all);
-	if (!err)
-		err = catalog_load(&catalog);
-	if (!err)
-		err = select_events(&selection, catalog.channels,
-				    &arguments->events);
+	err = options_add_patterns(&arguments->events,
+				   arguments->operands[0] ?: all);
+	err = err ?: choose(&choices, arguments);
 	if (!err) {
-		qsort(selection.events, selection.count,
-		      sizeof(*selection.events), compare_names);
+		qsort(choices.items, choices.count, sizeof(*choices.items),
+		      compare_names);
 		if (arguments->json)
-			print_json(&selection);
+			print_json(&choices);
 		else
-			print_text(&selection, arguments->fields);
+			print_text(&choices, arguments->fields);
 	}
-	selection_free(&selection);
-	schema_free(&catalog);
+	choices_free(&choices);
 	return exit_status(err);
 }
 
@@ -149,7 +183,8 @@ const struct command list_command = {
 	.synopsis = "[GLOB] [--fields] [--json]",
 	.summary = "List the events that can be recorded",
 	.examples = "  ktrail list 'sched_*'\n"
-		    "  ktrail list syscall:openat --fields\n",
+		    "  ktrail list syscall:openat --fields\n"
+		    "  ktrail list kprobe:vfs_read --fields\n",
 	.options = OPTIONS_FIELDS | OPTIONS_JSON,
 	.max_operands = 1,
 	.run = run_list,

@@ -13,7 +13,7 @@
 static const struct command *const commands[] = {
 	&record_command,  &list_command,     &create_command,  &enable_command,
 	&disable_command, &start_command,    &stop_command,    &destroy_command,
-	&status_command,  &snapshot_command, &recover_command,
+	&status_command,  &snapshot_command, &recover_command, &mark_command,
 };
 
 static void print_overview(FILE *out)

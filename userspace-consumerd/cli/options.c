@@ -15,6 +15,10 @@
 enum {
 	KEY_DURATION = UCHAR_MAX + 1,
 	KEY_FLUSH_PERIOD,
+	KEY_PID,
+	KEY_CGROUP,
+	KEY_CPUS,
+	KEY_CONTEXTS,
 	KEY_CHANNEL,
 	KEY_BUFFER_SIZE,
 	KEY_PACKET_SIZE,
@@ -35,6 +39,20 @@ static const struct option_spec {
 } specs[] = {
 	{ 'e', OPTIONS_SELECT, "event", "EVENT,...",
 	  "events to record; may be repeated" },
+	{ 'f', OPTIONS_FILTER, "filter", "FILTER",
+	  "keep only the events that match, as in 'ret < 0'" },
+	{ 'c', OPTIONS_BUFFER, "context", "NAME,...",
+	  "add these to every event, as in tid,procname" },
+	{ KEY_PID, OPTIONS_SCOPE, "pid", "PID,...",
+	  "only these processes or threads" },
+	{ 'F', OPTIONS_SCOPE, "follow", NULL,
+	  "only COMMAND or --pid, and descendants" },
+	{ KEY_CGROUP, OPTIONS_SCOPE, "cgroup", "PATH",
+	  "only the tasks in and below this cgroup" },
+	{ KEY_CPUS, OPTIONS_SCOPE, "cpus", "LIST",
+	  "only these CPUs, as in 0,2-5" },
+	{ KEY_CONTEXTS, OPTIONS_FIELDS, "contexts", NULL,
+	  "list the contexts instead" },
 	{ 'o', OPTIONS_OUTPUT, "output", "DIR", "a new or empty directory" },
 	{ KEY_DURATION, OPTIONS_RECORD, "duration", "T",
 	  "stop after this time, as in 200ms or 2m" },
@@ -82,19 +100,17 @@ void options_print_help(const struct command *command)
 	}
 }
 
-int options_add_events(struct arguments *arguments, char *list)
+int options_add_patterns(struct patterns *patterns, char *list)
 {
-	struct patterns *events = &arguments->events;
-
 	while (list) {
-		const char **items = reallocarray((void *)events->items,
-						  events->count + 1,
+		const char **items = reallocarray((void *)patterns->items,
+						  patterns->count + 1,
 						  sizeof(*items));
 
 		if (!items)
 			return fail_no_memory();
-		events->items = items;
-		items[events->count++] = strsep(&list, ",");
+		patterns->items = items;
+		items[patterns->count++] = strsep(&list, ",");
 	}
 	return 0;
 }
@@ -130,7 +146,31 @@ static int apply(struct arguments *arguments, int key, char *value)
 
 	switch (key) {
 	case 'e':
-		return options_add_events(arguments, value);
+		return options_add_patterns(&arguments->events, value);
+	case 'f':
+		if (arguments->filter)
+			return fail(
+				EINVAL,
+				"-f is given twice; join the filters with && or ||");
+		arguments->filter = value;
+		break;
+	case 'c':
+		return options_add_patterns(&buffer->context_names, value);
+	case KEY_PID:
+		return number_list_parse(&arguments->scope.pids, "--pid",
+					 value);
+	case KEY_CPUS:
+		return number_list_parse(&arguments->scope.cpus, "--cpus",
+					 value);
+	case KEY_CGROUP:
+		arguments->scope.cgroup = value;
+		break;
+	case 'F':
+		arguments->scope.follow = true;
+		break;
+	case KEY_CONTEXTS:
+		arguments->contexts = true;
+		break;
 	case 'o':
 		arguments->drain.directory = value;
 		break;

@@ -6,6 +6,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "bridge/probes.h"
 #include "cli/command.h"
 #include "control/enable.h"
 #include "util/child.h"
@@ -34,38 +35,46 @@ static void name_directory(char *name, size_t size)
 		snprintf(name + length, size - length, "-%d", n);
 }
 
+static int add_events(struct session *session,
+		      const struct arguments *arguments)
+{
+	struct choices choices = {};
+	int ret = choose_events(&choices, session, &arguments->events);
+
+	ret = ret ?: choose_filter(&choices, arguments->filter);
+	ret = ret ?: channel_add(session, DEFAULT_CHANNEL, &arguments->buffer);
+	if (ret >= 0)
+		ret = events_enable(session, ret, &choices);
+	choices_free(&choices);
+	return ret;
+}
+
+/* The command waits from here on, so that -F knows its id before it runs. */
+static int prepare_command(struct recording *recording)
+{
+	struct arguments *arguments = recording->arguments;
+	int err;
+
+	if (!arguments->nr_operands)
+		return 0;
+	err = child_prepare(&recording->child, arguments->operands);
+	if (!err && arguments->scope.follow)
+		err = number_list_add(&arguments->scope.pids,
+				      recording->child.pid);
+	return err;
+}
+
 /* The session is transient: however this process ends, tracing ends too. */
-static int create_session(struct session *session, struct arguments *arguments,
-			  const struct selection *selection)
+static int set_up(struct session *session, struct arguments *arguments)
 {
 	char name[KTRAIL_NAME_SIZE];
-	int ret;
+	int err = buffer_options_check(&arguments->buffer);
 
 	snprintf(name, sizeof(name), "record-%d", getpid());
 	arguments->session.flags |= KTRAIL_SESSION_TRANSIENT;
-	ret = session_create(session, name, &arguments->session) ?:
-		      channel_add(session, DEFAULT_CHANNEL, &arguments->buffer);
-	return ret < 0 ? ret : events_enable(session, ret, selection);
-}
-
-static int set_up(struct session *session, struct arguments *arguments)
-{
-	struct selection selection = {};
-	struct schema catalog = {};
-	int err;
-
-	err = buffer_options_check(&arguments->buffer) ?:
-							 catalog_load(&catalog);
-	if (!err && arguments->events.count)
-		err = select_events(&selection, catalog.channels,
-				    &arguments->events);
-	else if (!err)
-		err = select_default_events(&selection, catalog.channels);
-	if (!err)
-		err = create_session(session, arguments, &selection);
-	selection_free(&selection);
-	schema_free(&catalog);
-	return err;
+	err = err ?: session_create(session, name, &arguments->session);
+	err = err ?: scope_apply(session, &arguments->scope);
+	return err ?: add_events(session, arguments);
 }
 
 static int begin(struct recording *recording)
@@ -208,11 +217,16 @@ static int run_record(struct arguments *arguments)
 		name_directory(dated, sizeof(dated));
 		arguments->drain.directory = dated;
 	}
-	child_init(&recording.child);
-	err = set_up(&recording.session, arguments) ?: begin(&recording);
+	err = prepare_command(&recording);
+	err = err ?: set_up(&recording.session, arguments);
+	err = err ?: begin(&recording);
 	if (!err)
 		err = finish(&recording, wait_for_end(&recording));
-	session_close(&recording.session);
+	child_cancel(&recording.child);
+	if (recording.session.fd >= 0) {
+		session_close(&recording.session);
+		probes_remove_orphans();
+	}
 	return await_command(&recording) ?: exit_status(err);
 }
 
@@ -227,9 +241,12 @@ const struct command record_command = {
 	.examples =
 		"  ktrail record -o trace -- make -j8\n"
 		"  ktrail record -e 'sched_*,syscall:openat' --duration 10s\n"
+		"  ktrail record -F -e 'syscall_exit_*' -f 'ret < 0' -c tid -- ./tool\n"
+		"  ktrail record -e 'tcp:*,kprobe:tcp_connect' --duration 1m\n"
 		"  ktrail record --overwrite --buffer-size 16M -o last -- ./server\n",
-	.options = OPTIONS_SELECT | OPTIONS_OUTPUT | OPTIONS_RECORD |
-		   OPTIONS_BUFFER | OPTIONS_SESSION,
+	.options = OPTIONS_SELECT | OPTIONS_FILTER | OPTIONS_SCOPE |
+		   OPTIONS_OUTPUT | OPTIONS_RECORD | OPTIONS_BUFFER |
+		   OPTIONS_SESSION,
 	.max_operands = INT_MAX,
 	.runs_program = true,
 	.run = run_record,

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "control/channel.h"
+#include "control/contexts.h"
 #include "util/message.h"
 #include "util/units.h"
 
@@ -31,7 +32,7 @@ static int check_size(const char *option, __u64 *size, __u64 min, __u64 max)
 	return 0;
 }
 
-int buffer_options_check(struct buffer_options *options)
+static int check_sizes(struct buffer_options *options)
 {
 	int err = 0;
 
@@ -74,6 +75,13 @@ static __u64 available_memory(void)
 	return kib << 10;
 }
 
+int buffer_options_check(struct buffer_options *options)
+{
+	return check_sizes(options) ?:
+				      contexts_resolve(&options->context_names,
+						       &options->contexts);
+}
+
 int channel_add(struct session *session, const char *name,
 		const struct buffer_options *options)
 {
@@ -82,6 +90,7 @@ int channel_add(struct session *session, const char *name,
 		.header_type = options->header_type,
 		.buffer_size = options->buffer_size,
 		.packet_size = options->packet_size,
+		.contexts = options->contexts,
 	};
 	int err = session_check_name("channel", name);
 

@@ -3,6 +3,7 @@
 #ifndef KTRAIL_CHANNEL_H
 #define KTRAIL_CHANNEL_H
 
+#include "control/select.h"
 #include "control/session.h"
 
 #define DEFAULT_CHANNEL "kernel"
@@ -12,6 +13,8 @@ struct buffer_options {
 	__u64 buffer_size;
 	__u64 packet_size;
 	__u32 header_type;
+	struct patterns context_names;
+	__u64 contexts; /* from the names, once checked */
 	bool has_buffer_size; /* as given by the user, who may have said 0 */
 	bool has_packet_size;
 };
@@ -21,7 +24,10 @@ struct event_counts {
 	__u64 lost;
 };
 
-/* Rounds sizes up to powers of two, with a notice; refuses impossible ones. */
+/*
+ * Rounds sizes up to powers of two, with a notice. Refuses impossible ones, and
+ * unknown contexts.
+ */
 int buffer_options_check(struct buffer_options *options);
 
 /* Returns the new channel's id. @options must have been checked. */

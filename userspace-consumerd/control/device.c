@@ -23,7 +23,7 @@ static int put_name(char *to, size_t size, const char *name)
 							       -ENAMETOOLONG;
 }
 
-static int explain_open(int error)
+static int explain_open(const char *path, int error)
 {
 	const char *why;
 
@@ -37,7 +37,7 @@ static int explain_open(int error)
 		why = "permission denied; root needs its full capabilities, and /sys/kernel/security/lockdown must not say [confidentiality]";
 	else
 		why = strerror(error);
-	return fail(error, "cannot open %s: %s", KTRAIL_DEVICE, why);
+	return fail(error, "cannot open %s: %s", path, why);
 }
 
 int device_open(struct ktrail_version *version)
@@ -46,7 +46,7 @@ int device_open(struct ktrail_version *version)
 	int err;
 
 	if (fd < 0)
-		return explain_open(errno);
+		return explain_open(KTRAIL_DEVICE, errno);
 	err = call(fd, KTRAIL_IOC_VERSION, version);
 	if (err)
 		fail(-err, "%s is not ktrail's device: %m", KTRAIL_DEVICE);
@@ -61,6 +61,19 @@ int device_open(struct ktrail_version *version)
 	return err;
 }
 
+int device_mark(const char *text, size_t size)
+{
+	int fd = open(KTRAIL_MARK_DEVICE, O_WRONLY | O_CLOEXEC);
+	int err = 0;
+
+	if (fd < 0)
+		return explain_open(KTRAIL_MARK_DEVICE, errno);
+	if (write(fd, text, size) < 0)
+		err = fail(errno, "cannot write to %s: %m", KTRAIL_MARK_DEVICE);
+	close(fd);
+	return err;
+}
+
 ssize_t device_read_table(int fd, enum device_table table, size_t offset,
 			  void **data)
 {
@@ -69,6 +82,7 @@ ssize_t device_read_table(int fd, enum device_table table, size_t offset,
 		[TABLE_SESSIONS] = KTRAIL_IOC_LIST_SESSIONS,
 		[TABLE_SCHEMA] = KTRAIL_IOC_SCHEMA,
 		[TABLE_EVENTS] = KTRAIL_IOC_LIST_EVENTS,
+		[TABLE_CONTEXTS] = KTRAIL_IOC_CONTEXTS,
 	};
 	size_t room = 0;
 
@@ -156,6 +170,22 @@ int device_enable(int fd, __u32 channel, const char *event)
 int device_disable(int fd, __u32 channel, const char *event)
 {
 	return call_with_event(fd, KTRAIL_IOC_DISABLE, channel, event);
+}
+
+int device_enable_with(int fd, const char *event, struct ktrail_enable *request)
+{
+	return put_name(request->name, sizeof(request->name), event) ?:
+		       call(fd, KTRAIL_IOC_ENABLE, request);
+}
+
+int device_define(int fd, struct ktrail_define *define)
+{
+	return call(fd, KTRAIL_IOC_DEFINE, define);
+}
+
+int device_scope(int fd, struct ktrail_scope *scope)
+{
+	return call(fd, KTRAIL_IOC_SCOPE, scope);
 }
 
 int device_start(int fd)

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Every ioctl of /dev/ktrail; include/uapi/ktrail/abi.h says what each means.
- * All return a negative errno on failure. Only device_open() reports it: for
- * the others, the caller knows better what the error means.
+ * All return a negative errno on failure. Only the two that open a device
+ * report it: for the others, the caller knows better what the error means.
  */
 #ifndef KTRAIL_DEVICE_H
 #define KTRAIL_DEVICE_H
@@ -16,10 +16,13 @@ enum device_table {
 	TABLE_SESSIONS,
 	TABLE_SCHEMA,
 	TABLE_EVENTS,
+	TABLE_CONTEXTS,
 };
 
 /* Returns an unbound descriptor of a module whose ABI is ours. */
 int device_open(struct ktrail_version *version);
+
+int device_mark(const char *text, size_t size);
 
 /*
  * Reads a table from @offset on and returns the number of bytes. The caller
@@ -37,6 +40,10 @@ int device_channel_status(int fd, __u32 id,
 			  struct ktrail_channel_status *status);
 int device_enable(int fd, __u32 channel, const char *event);
 int device_disable(int fd, __u32 channel, const char *event);
+int device_enable_with(int fd, const char *event,
+		       struct ktrail_enable *request);
+int device_define(int fd, struct ktrail_define *define);
+int device_scope(int fd, struct ktrail_scope *scope);
 int device_start(int fd);
 int device_stop(int fd);
 int device_destroy(int fd);

@@ -34,9 +34,55 @@ static int dump_state(struct session *session)
 	return err ? session_fail(session, err, "dump the state into") : 0;
 }
 
-int events_enable(struct session *session, __u32 channel,
-		  const struct selection *selection)
+static int define(const struct session *session, const struct bridged *bridged)
 {
+	struct ktrail_define request = {
+		.record = (unsigned long)bridged->record,
+		.record_size = bridged->record->record.size,
+		.steps = (unsigned long)bridged->steps,
+		.nr_steps = bridged->nr_steps,
+		.tracefs_id = bridged->tracefs_id,
+	};
+
+	return device_define(session->fd, &request);
+}
+
+/* How perf turns one event down, as against running out of something. */
+static bool is_refusal(int err)
+{
+	return err == -EPERM || err == -EINVAL || err == -ENOENT ||
+	       err == -EOPNOTSUPP || err == -EBUSY || err == -ENODEV;
+}
+
+static int enable_one(struct session *session, struct ktrail_enable request,
+		      const struct choice *choice)
+{
+	const char *name = choice->event->name;
+	int err = choice->bridged ? define(session, choice->bridged) : 0;
+
+	request.filter = (unsigned long)choice->filter.data;
+	request.filter_size = choice->filter.size;
+	err = err ?: device_enable_with(session->fd, name, &request);
+	if (!err)
+		return 0;
+
+	if (!choice->bridged || !is_refusal(err))
+		return fail(-err, "cannot enable '%s' in session '%s': %m",
+			    name, session->status.name);
+	if (!choice->optional)
+		return fail(
+			-err,
+			"the kernel refuses to hand over '%s': %m; leave it out",
+			name);
+	notice("skipping '%s', which the kernel refuses to hand over: %s", name,
+	       strerror(-err));
+	return 0;
+}
+
+int events_enable(struct session *session, __u32 channel,
+		  const struct choices *choices)
+{
+	const struct ktrail_enable request = { .channel = channel };
 	bool wants_dump = false;
 	struct enabled before;
 	size_t done;
@@ -46,24 +92,20 @@ int events_enable(struct session *session, __u32 channel,
 	if (before.count < 0)
 		return before.count;
 
-	for (done = 0; done < selection->count; done++) {
-		const struct event *event = selection->events[done];
+	for (done = 0; done < choices->count; done++) {
+		const struct event *event = choices->items[done].event;
 
-		if (is_enabled(&before, channel, event))
-			continue;
-		err = device_enable(session->fd, channel, event->name);
-		if (err) {
-			fail(-err, "cannot enable '%s' in session '%s': %m",
-			     event->name, session->status.name);
+		err = enable_one(session, request, &choices->items[done]);
+		if (err)
 			break;
-		}
-		wants_dump |= pattern_matches(STATEDUMP_EVENTS, event);
+		wants_dump |= pattern_matches(STATEDUMP_EVENTS, event) &&
+			      !is_enabled(&before, channel, event);
 	}
 	if (!err && wants_dump)
 		err = dump_state(session);
 
 	while (err && done--) {
-		const struct event *event = selection->events[done];
+		const struct event *event = choices->items[done].event;
 
 		if (!is_enabled(&before, channel, event))
 			device_disable(session->fd, channel, event->name);

@@ -6,7 +6,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "control/device.h"
 #include "control/select.h"
 #include "parse.h"
 #include "util/message.h"
@@ -26,7 +25,7 @@ static const char *const default_patterns[] = {
 	"syscall:*",
 };
 
-int catalog_load(struct schema *catalog)
+int catalog_load(struct schema *catalog, enum device_table table)
 {
 	struct ktrail_version version;
 	int fd = device_open(&version);
@@ -36,7 +35,7 @@ int catalog_load(struct schema *catalog)
 
 	if (fd < 0)
 		return fd;
-	size = device_read_table(fd, TABLE_CATALOG, 0, &data);
+	size = device_read_table(fd, table, 0, &data);
 	close(fd);
 	if (size < 0)
 		return fail(-size, "cannot read the list of events: %m");
@@ -71,6 +70,11 @@ static bool glob_matches(const char *pattern, const char *name)
 	return name && !fnmatch(pattern, name, 0);
 }
 
+bool is_syscall_pattern(const char *pattern)
+{
+	return after(pattern, SYSCALL_PREFIX);
+}
+
 bool pattern_matches(const char *pattern, const struct event *event)
 {
 	const char *call = after(pattern, SYSCALL_PREFIX);
@@ -81,23 +85,30 @@ bool pattern_matches(const char *pattern, const struct event *event)
 	       glob_matches(pattern, event->alias);
 }
 
+/* A bare name is no typo, but only lacks its prefix. */
+static void offer_prefixed(struct nearest *nearest, const char *name)
+{
+	const char *colon = strchr(name, ':');
+
+	nearest_offer(nearest, name);
+	if (colon && !strcmp(colon + 1, nearest->typed)) {
+		snprintf(nearest->name, sizeof(nearest->name), "%s", name);
+		nearest->distance = 0;
+	}
+}
+
 static void offer_event(struct nearest *nearest, const struct event *event)
 {
 	const char *call = syscall_name(event);
 	char name[NEAREST_NAME_SIZE];
 
-	nearest_offer(nearest, event->name);
+	offer_prefixed(nearest, event->name);
 	if (event->alias)
-		nearest_offer(nearest, event->alias);
+		offer_prefixed(nearest, event->alias);
 	if (!call)
 		return;
 	snprintf(name, sizeof(name), SYSCALL_PREFIX "%s", call);
-	nearest_offer(nearest, name);
-	/* A call's bare name is no typo, but only lacks the prefix. */
-	if (!strcmp(call, nearest->typed)) {
-		memcpy(nearest->name, name, sizeof(name));
-		nearest->distance = 0;
-	}
+	offer_prefixed(nearest, name);
 }
 
 static int check_pattern(const struct channel *catalog, const char *pattern)

@@ -3,6 +3,7 @@
 #ifndef KTRAIL_SELECT_H
 #define KTRAIL_SELECT_H
 
+#include "control/device.h"
 #include "model.h"
 
 /* Each is a name, an alias or syscall:NAME, and may hold wildcards. */
@@ -17,8 +18,10 @@ struct selection {
 	size_t count;
 };
 
-/* The events that can be enabled are those of catalog->channels[0]. */
-int catalog_load(struct schema *catalog);
+/* Reads TABLE_CATALOG or TABLE_CONTEXTS as the events of catalog->channels[0]. */
+int catalog_load(struct schema *catalog, enum device_table table);
+
+bool is_syscall_pattern(const char *pattern);
 
 bool pattern_matches(const char *pattern, const struct event *event);
 

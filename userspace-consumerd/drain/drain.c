@@ -8,6 +8,7 @@
 #include "control/channel.h"
 #include "drain/drain.h"
 #include "drain/workers.h"
+#include "output/symbols.h"
 #include "util/message.h"
 
 struct drain {
@@ -253,6 +254,8 @@ int drain_finish(struct drain *drain, struct drain_totals *totals)
 	/* Declare also the events that never occurred. */
 	if (!err)
 		err = metadata_sync(&drain->metadata);
+	if (!err)
+		symbols_save(&drain->dir, &drain->metadata.schema);
 	drain_free(drain);
 	return err;
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,53 +13,69 @@
 #define EXIT_CANNOT_RUN 126
 #define EXIT_NOT_FOUND 127
 
-void child_init(struct child *child)
-{
-	*child = (struct child){};
-	getrlimit(RLIMIT_NOFILE, &child->file_limit);
-}
-
-/* All our descriptors close on exec; that of @report_fd signals success. */
-static void run(const struct child *child, char **argv, int report_fd)
+/* The link closes on exec, which tells the parent of success. */
+static void run(char **argv, int link)
 {
 	int error;
 
+	if (TEMP_FAILURE_RETRY(read(link, &error, 1)) != 1)
+		_exit(EXIT_FAILURE);
 	signals_reset();
-	setrlimit(RLIMIT_NOFILE, &child->file_limit);
 	execvp(argv[0], argv);
 	error = errno;
-	_exit(write(report_fd, &error, sizeof(error)) < 0 ? EXIT_CANNOT_RUN :
-							    EXIT_FAILURE);
+	_exit(write(link, &error, sizeof(error)) < 0 ? EXIT_CANNOT_RUN :
+						       EXIT_FAILURE);
 }
 
-/* Returns 0 once the program runs, or else an errno. */
-static int spawn(struct child *child, char **argv)
+int child_prepare(struct child *child, char **argv)
 {
-	int report[2], error = 0;
+	int link[2];
 	pid_t pid;
 
-	if (pipe2(report, O_CLOEXEC))
-		return errno;
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, link))
+		return fail(errno, "cannot start '%s': %m", argv[0]);
 	pid = fork();
-	if (!pid)
-		run(child, argv, report[1]);
+	if (!pid) {
+		close(link[0]);
+		run(argv, link[1]);
+	}
 	if (pid < 0)
-		error = errno;
-	close(report[1]);
-	if (TEMP_FAILURE_RETRY(read(report[0], &error, sizeof(error))) > 0)
-		waitpid(pid, NULL, 0);
-	close(report[0]);
-	if (!error)
-		child->pid = pid;
-	return error;
+		fail(errno, "cannot start '%s': %m", argv[0]);
+	close(link[1]);
+	if (pid < 0) {
+		close(link[0]);
+		return -EAGAIN;
+	}
+	*child = (struct child){ .pid = pid, .waiting = true, .link = link[0] };
+	return 0;
+}
+
+void child_cancel(struct child *child)
+{
+	if (!child->waiting)
+		return;
+	close(child->link);
+	waitpid(child->pid, NULL, 0);
+	child->pid = 0;
+	child->waiting = false;
 }
 
 int child_start(struct child *child, char **argv)
 {
-	int error = spawn(child, argv);
+	int error = 0;
 
-	if (!error)
+	if (send(child->link, "", 1, MSG_NOSIGNAL) < 0)
+		error = errno;
+	else if (TEMP_FAILURE_RETRY(read(child->link, &error, sizeof(error))) <=
+		 0)
+		error = 0;
+	if (!error) {
+		close(child->link);
+		child->waiting = false;
 		return 0;
+	}
+
+	child_cancel(child);
 	child->status = error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 	return fail(error, "cannot run '%s': %m; check its %s", argv[0],
 		    error == ENOENT ? "name and PATH" : "type and permissions");

@@ -3,7 +3,6 @@
 #ifndef KTRAIL_CHILD_H
 #define KTRAIL_CHILD_H
 
-#include <sys/resource.h>
 #include <sys/types.h>
 
 #include "util/common.h"
@@ -12,15 +11,23 @@
 #define EXIT_SIGNAL_BASE 128
 
 struct child {
-	pid_t pid; /* 0 unless it is running */
+	pid_t pid; /* 0 unless it is waiting or running */
 	int status; /* once it has ended or failed to run, as a shell gives it */
-	struct rlimit file_limit;
+	bool waiting;
+	int link; /* to it, while it is waiting */
 };
 
-/* Notes the limits to pass on, before this process raises its own. */
-void child_init(struct child *child);
+/*
+ * Forks a child that waits. Call it first: the child gets this process's
+ * descriptors and limits as they are now.
+ */
+int child_prepare(struct child *child, char **argv);
 
+/* Lets it run its program. */
 int child_start(struct child *child, char **argv);
+
+/* Ends it if it is still waiting. */
+void child_cancel(struct child *child);
 
 /* Collects the child if it has ended, and says whether it has. */
 bool child_reap(struct child *child);

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The running kernel's symbols, kept with a trace that holds code addresses. */
+#ifndef KTRAIL_SYMBOLS_H
+#define KTRAIL_SYMBOLS_H
+
+#include "output/trace_dir.h"
+
+/* In a subdirectory, since readers take any other file for a stream. */
+#define SYMBOLS_DIRECTORY "symbols"
+#define SYMBOLS_FILE SYMBOLS_DIRECTORY "/kallsyms"
+
+/*
+ * Saves the lines of /proc/kallsyms that are code, if a channel of @schema
+ * records stacks. A failure is reported, and leaves the trace as it was.
+ */
+void symbols_save(const struct trace_dir *dir, const struct schema *schema);
+
+#endif
