@@ -97,6 +97,22 @@ void kt_tap_close(struct kt_tap *tap)
 	mod_delayed_work(kt_unbound_wq, &release_work, 0);
 }
 
+static int tap_cpu(struct kt_tap *tap, unsigned int cpu)
+{
+	struct perf_event *perf = open_on(tap, cpu);
+	struct trace_event_call *call;
+
+	/* perf takes the hotplug lock itself, so a CPU may have just left. */
+	if (IS_ERR(perf))
+		return cpu_online(cpu) ? PTR_ERR(perf) : 0;
+
+	tap->cpus[cpu] = perf;
+	call = perf->tp_event;
+	tap->pins = call->flags & TRACE_EVENT_FL_DYNAMIC || call->module;
+	/* perf opens a probe on another event, but never delivers it. */
+	return call->flags & TRACE_EVENT_FL_EPROBE ? -EOPNOTSUPP : 0;
+}
+
 struct kt_tap *kt_tap_open(u32 tracefs_id, perf_overflow_handler_t handler)
 {
 	struct kt_tap *tap;
@@ -109,18 +125,12 @@ struct kt_tap *kt_tap_open(u32 tracefs_id, perf_overflow_handler_t handler)
 	tap->handler = handler;
 	list_add_tail(&tap->node, &open_taps);
 
-	/* perf takes the hotplug lock itself. retap() sees to a newcomer. */
 	for_each_online_cpu(cpu) {
-		struct perf_event *perf = open_on(tap, cpu);
+		int err = tap_cpu(tap, cpu);
 
-		if (!IS_ERR(perf)) {
-			tap->cpus[cpu] = perf;
-			tap->pins = perf->tp_event->flags &
-					    TRACE_EVENT_FL_DYNAMIC ||
-				    perf->tp_event->module;
-		} else if (PTR_ERR(perf) != -ENODEV || cpu_online(cpu)) {
+		if (err) {
 			kt_tap_close(tap);
-			return ERR_CAST(perf);
+			return ERR_PTR(err);
 		}
 	}
 	return tap;

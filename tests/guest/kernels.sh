@@ -6,6 +6,8 @@
 
 # shellcheck source=tests/guest/support/kernel.sh
 . "$ROOT/tests/guest/support/kernel.sh"
+# shellcheck source=tests/guest/support/everything.sh
+. "$ROOT/tests/guest/support/everything.sh"
 
 test_default_events_are_recorded() {
 	record -- bash -c 'cat /proc/version; sleep 0.01'
@@ -49,3 +51,13 @@ test_mappings_are_read_only_and_keep_the_module() {
 	abi-check read-only
 	taskset -c 0 abi-check references
 }
+
+test_kernel_function_has_named_arguments() { probe_a_function; }
+verify_kernel_function_has_named_arguments() { check_probed_function; }
+
+test_list_covers_available_events() { list_covers_available_events; }
+verify_list_covers_available_events() { check_list_covers_available_events; }
+
+# Last, because its events are released in the background for a while.
+test_every_event_at_once() { record_everything; }
+verify_every_event_at_once() { check_everything; }

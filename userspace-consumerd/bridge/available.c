@@ -73,6 +73,9 @@ const char *bridge_describe(struct bridged *bridged, const char *name,
 	if (!colon)
 		return "it has no subsystem";
 	snprintf(system, sizeof(system), "%.*s", (int)(colon - source), source);
+	/* Older kernels crash when perf asks for one. */
+	if (!strcmp(system, "synthetic"))
+		return "the kernel hands synthetic events to ftrace alone";
 	text = tracefs_event_file_read(NULL, system, colon + 1, "format", NULL);
 	if (!text)
 		return "its format file cannot be read";

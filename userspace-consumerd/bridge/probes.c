@@ -156,9 +156,11 @@ static int explain(int err, const char *spec)
 	char *log = tracefs_error_last(NULL);
 	char *reason = log ? strstr(log, "error: ") : NULL;
 
-	if (err == -ENOENT && *spec == 'k')
+	if (*spec == 'k' &&
+	    (err == -ENOENT ||
+	     (err == -EINVAL && reason && strstr(reason, "probed address"))))
 		fail(ENOENT,
-		     "cannot create '%s': the kernel has no such function; look in /proc/kallsyms, as it may be inlined or in a module that is not loaded",
+		     "cannot create '%s': the kernel has no such function, or forbids a probe there; look in /proc/kallsyms, as it may be inlined or in a module that is not loaded",
 		     spec);
 	else if (reason && (err == -EINVAL || err == -EILSEQ))
 		fail(-err,

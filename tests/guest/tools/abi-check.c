@@ -19,7 +19,9 @@
 #include <unistd.h>
 
 #include <ktrail/abi.h>
+#include <ktrail/filter.h>
 #include <ktrail/ring.h>
+#include <ktrail/schema.h>
 
 #define PAGE 4096
 #define BUFFER (4 * PAGE)
@@ -133,7 +135,7 @@ static void bad_channels(void)
 	REFUSED(EEXIST, CALL(fd, ADD_CHANNEL, channel, .name = "c"));
 	REFUSED(EINVAL, CALL(fd, ADD_CHANNEL, channel, .name = "../d"));
 	REFUSED(EINVAL, CALL(fd, ADD_CHANNEL, channel, "d", .header_type = 3));
-	REFUSED(EINVAL, CALL(fd, ADD_CHANNEL, channel, "d", .reserved[4] = 1));
+	REFUSED(EINVAL, CALL(fd, ADD_CHANNEL, channel, "d", .reserved[3] = 1));
 	REFUSED(EINVAL,
 		CALL(fd, ADD_CHANNEL, channel, "d", .buffer_size = 3 * PAGE));
 	REFUSED(EINVAL,
@@ -155,7 +157,7 @@ static void bad_channels(void)
 	REFUSED(EINVAL,
 		CALL(fd, ENABLE, enable, "sched_switch", .flags = 1U << 31));
 	REFUSED(EINVAL,
-		CALL(fd, ENABLE, enable, "sched_switch", .reserved[3] = 1));
+		CALL(fd, ENABLE, enable, "sched_switch", .reserved[2] = 1));
 	REFUSED(ENOENT, CALL(fd, DISABLE, enable, .name = "sched_switch"));
 }
 
@@ -272,13 +274,118 @@ static void exhaustion(void)
 	HOLDS(added && status.nr_channels == added);
 }
 
+#define AT(object) ((uintptr_t) & (object))
+
+static void bad_filters(void)
+{
+	struct {
+		struct ktrail_filter head;
+		struct ktrail_test test;
+	} filter = {
+		{ .nr_tests = 1 },
+		{ KTRAIL_TEST_RANGE, .if_true = KTRAIL_FILTER_ACCEPT,
+		  .if_false = KTRAIL_FILTER_REJECT,
+		  .left = { KTRAIL_OPERAND_FIELD, .size = 8 } },
+	};
+	struct ktrail_enable enable = { "sched_switch", .filter = AT(filter),
+					.filter_size = sizeof(filter) };
+	int fd = create_running();
+
+	WORKS(ioctl(fd, KTRAIL_IOC_ENABLE, &enable));
+	REFUSED(EINVAL, ioctl(fd, KTRAIL_IOC_DISABLE, &enable));
+	filter.test.if_true = 0;
+	REFUSED(EINVAL, ioctl(fd, KTRAIL_IOC_ENABLE, &enable));
+	enable.filter = 8;
+	REFUSED(EFAULT, ioctl(fd, KTRAIL_IOC_ENABLE, &enable));
+	enable.filter_size = KTRAIL_MAX_FILTER_SIZE + 1;
+	REFUSED(E2BIG, ioctl(fd, KTRAIL_IOC_ENABLE, &enable));
+	REFUSED(EINVAL,
+		CALL(fd, ADD_CHANNEL, channel, "d", .contexts = 1ULL << 63));
+}
+
+static void bad_scopes(void)
+{
+	int fd = create_running(), nobody = -1;
+
+	REFUSED(EBUSY, CALL(fd, SCOPE, scope, 0));
+	WORKS(ioctl(fd, KTRAIL_IOC_STOP));
+	WORKS(CALL(fd, SCOPE, scope, 0));
+	REFUSED(EINVAL, CALL(fd, SCOPE, scope, .flags = 1U << 31));
+	REFUSED(EINVAL, CALL(fd, SCOPE, scope, .reserved[0] = 1));
+	REFUSED(E2BIG, CALL(fd, SCOPE, scope, .nr_pids = ~0U));
+	REFUSED(EFAULT, CALL(fd, SCOPE, scope, .nr_pids = 1));
+	REFUSED(EFAULT, CALL(fd, SCOPE, scope, .nr_cpus = 1));
+	REFUSED(ESRCH,
+		CALL(fd, SCOPE, scope, .pids = AT(nobody), .nr_pids = 1));
+	REFUSED(ENODEV,
+		CALL(fd, SCOPE, scope, .cpus = AT(nobody), .nr_cpus = 1));
+	REFUSED(EBADF, CALL(fd, SCOPE, scope, .flags = KTRAIL_SCOPE_CGROUP,
+			    .cgroup_fd = fd));
+}
+
+/* Standard input has the id of raw_syscalls:sys_exit. */
+static void bad_definitions(void)
+{
+	struct {
+		struct ktrail_event_record fixed;
+		char name[16];
+	} record = {
+		{ { .size = sizeof(record), .kind = KTRAIL_RECORD_EVENT },
+		  .name = sizeof(record.fixed) },
+		"a:b",
+	};
+	struct ktrail_step step = { KTRAIL_STEP_COPY, .offset = 60000,
+				    .size = 8 };
+	struct ktrail_define good = { AT(record), AT(step), sizeof(record),
+				      .nr_steps = 1 },
+			     bad;
+	struct ktrail_channel_status status = {};
+	int fd = create_running();
+	char id[16] = "";
+
+	WORKS(ioctl(fd, KTRAIL_IOC_DEFINE, &good));
+	REFUSED(EINVAL, CALL(fd, ENABLE, enable, .name = "a:b"));
+	WORKS(read(STDIN_FILENO, id, sizeof(id) - 1));
+	good.tracefs_id = atoi(id);
+	WORKS(ioctl(fd, KTRAIL_IOC_DEFINE, &good));
+
+	/* Steps that reach past the kernel's record copy nothing. */
+	WORKS(CALL(fd, ENABLE, enable, .name = "a:b"));
+	WORKS(ioctl(fd, KTRAIL_IOC_CHANNEL_STATUS, &status));
+	HOLDS(status.lost && !status.events);
+
+	WORKS(ioctl(fd, KTRAIL_IOC_DEFINE, &good));
+	step.offset = 8;
+	REFUSED(EEXIST, ioctl(fd, KTRAIL_IOC_DEFINE, &good));
+	strcpy(record.name, "sched_switch");
+	REFUSED(EEXIST, ioctl(fd, KTRAIL_IOC_DEFINE, &good));
+	memset(record.name, 'x', sizeof(record.name));
+	REFUSED(EINVAL, ioctl(fd, KTRAIL_IOC_DEFINE, &good));
+	strcpy(record.name, "a:c");
+	step = (struct ktrail_step){ .kind = KTRAIL_STEP_SEQUENCE };
+	REFUSED(EINVAL, ioctl(fd, KTRAIL_IOC_DEFINE, &good));
+	step = (struct ktrail_step){ KTRAIL_STEP_COPY, .size = 60000 };
+	REFUSED(E2BIG, ioctl(fd, KTRAIL_IOC_DEFINE, &good));
+
+	bad = good;
+	bad.nr_steps = KTRAIL_MAX_STEPS + 1;
+	REFUSED(E2BIG, ioctl(fd, KTRAIL_IOC_DEFINE, &bad));
+	bad = good;
+	bad.record = 8;
+	REFUSED(EFAULT, ioctl(fd, KTRAIL_IOC_DEFINE, &bad));
+	bad.record_size = 8;
+	REFUSED(EINVAL, ioctl(fd, KTRAIL_IOC_DEFINE, &bad));
+}
+
 static const struct {
 	const char *name;
 	void (*run)(void);
 } cases[] = {
-	{ "sessions", bad_sessions }, { "channels", bad_channels },
-	{ "streams", bad_streams },   { "read-only", read_only },
-	{ "references", references }, { "exhaustion", exhaustion },
+	{ "sessions", bad_sessions },	    { "channels", bad_channels },
+	{ "streams", bad_streams },	    { "read-only", read_only },
+	{ "references", references },	    { "exhaustion", exhaustion },
+	{ "filters", bad_filters },	    { "scopes", bad_scopes },
+	{ "definitions", bad_definitions },
 };
 
 int main(int argc, char **argv)

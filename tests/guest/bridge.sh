@@ -1,0 +1,222 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2016
+# The bridge and probes.
+
+# shellcheck source=tests/guest/support/kernel.sh
+. "$ROOT/tests/guest/support/kernel.sh"
+# shellcheck source=tests/guest/support/everything.sh
+. "$ROOT/tests/guest/support/everything.sh"
+
+COMPARED=(
+	raw_syscalls:sys_exit signal:signal_{generate,deliver}
+	task:task_{newtask,rename} sched:sched_{process_wait,stat_runtime}
+	exceptions:page_fault_{user,kernel} kmem:{kmalloc,kfree}
+	mmap:{vm_unmapped_area,exit_mmap} oom:oom_score_adj_update
+	filelock:{flock_lock_inode,locks_get_lock_context}
+	sock:inet_sock_set_state tcp:{tcp_destroy_sock,tcp_probe}
+	net:{net_dev_xmit,netif_rx,net_dev_start_xmit} skb:{consume_skb,kfree_skb}
+	cgroup:cgroup_{mkdir,rmdir,attach_task} timer:{timer_start,timer_init}
+	pagemap:mm_lru_insertion tlb:tlb_flush workqueue:workqueue_queue_work
+	percpu:percpu_{alloc,free}_percpu
+)
+
+test_values_and_counts_equal_ftraces() {
+	echo 16384 >"$TRACEFS/buffer_size_kb"
+	echo "${COMPARED[*]}" >"$TRACEFS/set_event"
+	record -c tid -e "$(IFS=,; echo "${COMPARED[*]}")" -- bash -c '
+		(echo "$BASHPID" >"$OUT/first"; mixed_load)
+		(echo "$BASHPID" >"$OUT/last")
+		# The last events of a task come after its parent has reaped it.
+		sleep 0.1'
+	: >"$TRACEFS/set_event"
+	echo 1 >"$TRACEFS/options/fields"
+	cat "$TRACEFS/trace" >ftrace
+	echo 4 >"$TRACEFS/buffer_size_kb"
+	keep ftrace
+}
+
+verify_values_and_counts_equal_ftraces() {
+	decode trace >text
+	awk -v first="$(<first)" -v last="$(<last)" \
+		-f "$ROOT/tests/guest/support/same_as_ftrace.awk" ftrace text >counts
+	(($(wc -l <counts) >= 30)) || fail "too few events: $(<counts)"
+	(($(cut -d: -f1 counts | sort -u | wc -l) >= 10))
+	decode1 trace >/dev/null
+}
+
+test_arrays_masks_and_symbols_get_their_types() {
+	ktrail list ipi:ipi_send_cpumask --fields >"$OUT/fields"
+	record -e sock:inet_sock_set_state,ipi:ipi_send_cpumask,raw_syscalls:sys_enter -- \
+		taskset -c 0 bash -c 'connect; echo l >/proc/sysrq-trigger
+			kill -0 4194000; true'
+}
+
+verify_arrays_masks_and_symbols_get_their_types() {
+	assert_match 'cpumask: u64\[_cpumask_length\]' "$(<fields)"
+	events >text
+	has '^sock:inet_sock_set_state .* newstate=\( "TCP_ESTABLISHED" : container=1 \) .* saddr=\[ \[0\]=0x7F \[1\]=0x0 \[2\]=0x0 \[3\]=0x1 \]'
+	has '^raw_syscalls:sys_enter cpu=0 id=62 args=\[ \[0\]=0x3FFED0 \[1\]=0x0 '
+}
+
+test_events_of_a_module_loaded_later_are_recorded() {
+	ktrail create s --tracer-name ktrail
+	ktrail-consumerd s -o trace --daemon
+	ktrail start s
+	expect_failure 1 'no event matches' ktrail enable s ext4:ext4_allocate_inode
+	modprobe -a ext4 loop
+	truncate -s 4M disk
+	mkfs.ext4 -q disk
+	mkdir mounted
+	mount -o loop disk mounted
+	ktrail enable s ext4:ext4_allocate_inode
+	mkdir -m 751 mounted/new
+	stat -c %i mounted/new >"$OUT/inode"
+	umount mounted
+	ktrail destroy s
+	wait_for 'rmmod ext4 2>/dev/null'
+	keep trace
+}
+
+verify_events_of_a_module_loaded_later_are_recorded() {
+	events >text
+	has "^ext4:ext4_allocate_inode cpu=. dev=[0-9]+ ino=$(<inode) dir=2 mode=$((040751))$"
+}
+
+test_bridged_events_come_back_with_their_cpu() {
+	ktrail create s --tracer-name ktrail
+	ktrail enable s oom:oom_score_adj_update
+	ktrail-consumerd s -o trace --daemon
+	ktrail start s
+	for value in 11 12; do
+		echo 0 >/sys/devices/system/cpu/cpu1/online
+		echo 1 >/sys/devices/system/cpu/cpu1/online
+		taskset -c 1 bash -c "echo $value >/proc/self/oom_score_adj"
+	done
+	ktrail stop s
+	keep trace
+}
+
+verify_bridged_events_come_back_with_their_cpu() {
+	assert_eq "$(events | sed -E 's/ pid=.* / /')" \
+		"oom:oom_score_adj_update cpu=1 oom_score_adj=11
+oom:oom_score_adj_update cpu=1 oom_score_adj=12"
+}
+
+test_bridged_events_follow_start_stop_and_disable() {
+	local set='echo $0 >/proc/self/oom_score_adj'
+
+	ktrail create s --overwrite --tracer-name ktrail
+	ktrail enable s oom:oom_score_adj_update
+	bash -c "$set" 1
+	ktrail start s
+	bash -c "$set" 2
+	ktrail stop s
+	bash -c "$set" 3
+	ktrail start s
+	bash -c "$set" 4
+	ktrail disable s 'oom:*'
+	bash -c "$set" 5
+	ktrail enable s oom:oom_score_adj_update
+	bash -c "$set" 6
+	ktrail snapshot s -o trace
+	keep trace
+}
+
+verify_bridged_events_follow_start_stop_and_disable() {
+	assert_eq "$(events | sed -n 's/.* oom_score_adj=//p' | xargs)" '2 4 6'
+}
+
+test_event_that_the_kernel_refuses_is_an_error_only_by_name() {
+	echo 'e:mine/mute oom.oom_score_adj_update' >>"$TRACEFS/dynamic_events"
+	echo 'p:mine/open vfs_open' >>"$TRACEFS/dynamic_events"
+	refuses "refuses to hand over 'mine:mute'" mine:mute
+	expect_failure 0 "skipping 'mine:mute'" ktrail record -e 'mine:*' -o t -- true
+	wait_for '{ : >"$TRACEFS/dynamic_events"; } 2>/dev/null'
+	keep t
+}
+
+verify_event_that_the_kernel_refuses_is_an_error_only_by_name() {
+	assert_match ' mine:open: ' "$(decode t)"
+}
+
+test_kernel_function_has_named_arguments() { probe_a_function; }
+verify_kernel_function_has_named_arguments() { check_probed_function; }
+
+test_probes_take_fetch_syntax_and_filters() {
+	record -e 'kprobe:do_sys_openat2 path=+0($arg2):ustring' \
+		-f 'path == "/etc/pass*"' -- cat /etc/group /etc/passwd >/dev/null
+}
+
+verify_probes_take_fetch_syntax_and_filters() {
+	assert_eq "$(events | sed 's/.* path=//' | sort -u)" '"/etc/passwd"'
+}
+
+test_user_function_is_probed() {
+	local libc
+
+	libc=$(grep -om 1 '/.*/libc\.so\.6' /proc/self/maps)
+	cp "$libc" libc.so.6
+	record -e "uprobe:$PWD/libc.so.6:chdir path=+0(%di):string" \
+		-e "uretprobe:$PWD/libc.so.6:chdir" -- \
+		env LD_LIBRARY_PATH="$PWD" bash -c 'cd /usr'
+}
+
+verify_user_function_is_probed() {
+	events >text
+	has '^uprobe:/.*/libc.so.6:chdir .* path="/usr"$'
+	has '^uretprobe:/.*/libc.so.6:chdir .* ret=0$'
+}
+
+test_probes_are_removed_with_their_event_or_session() {
+	ktrail create s
+	ktrail enable s kprobe:vfs_read kprobe:vfs_write
+	ktrail start s
+	ktrail list kprobe:vfs_open --fields >fields
+	assert_match 'file: u64' "$(<fields)"
+	ktrail disable s kprobe:vfs_read
+	assert_match '^p:ktrail_[0-9a-f/p]+ vfs_write [^
+]*$' "$(<"$TRACEFS/dynamic_events")"
+	assert_eq "$(wc -l <"$TRACEFS/dynamic_events")" 1
+	ktrail destroy s
+	assert_eq "$(<"$TRACEFS/dynamic_events")" ""
+}
+
+test_probes_of_a_killed_recorder_go_at_the_next_run() {
+	echo 'p:theirs/open vfs_open' >>"$TRACEFS/dynamic_events"
+	ktrail record -e kprobe:vfs_read -o killed &
+	wait_for 'ktrail status | grep -q running'
+	kill -9 $!
+	wait $! || true
+	assert_match vfs_read "$(<"$TRACEFS/dynamic_events")"
+	ktrail record -e sched_switch -o next -- true
+	assert_eq "$(<"$TRACEFS/dynamic_events")" 'p:theirs/open vfs_open'
+	: >"$TRACEFS/dynamic_events"
+}
+
+refuses() {
+	expect_failure 1 "$1" ktrail record -o t -e "${@:2}" -- true
+}
+
+test_bad_events_and_probes_are_refused_and_leave_nothing() {
+	refuses "did you mean 'tcp:tcp_probe'" tcp:tcp_prob
+	refuses "did you mean 'tcp:tcp_probe'" tcp_probe
+	refuses 'no such function' kprobe:vfs_read,kprobe:vfs_raed
+	refuses 'must name one function' 'kprobe:vfs_*'
+	refuses 'must name one function' $'kprobe:vfs_read\n-:other'
+	refuses 'Invalid register' 'kprobe:vfs_read x=%nonsense'
+	refuses 'given twice' kprobe:vfs_read,kprobe:vfs_read
+	refuses 'No such file' uprobe:/nowhere:main
+	refuses 'no ELF' uprobe:/etc/passwd:main
+	refuses "did you mean 'readline'" uprobe:/bin/bash:readlin_
+	refuses 'not PATH:SYMBOL' uprobe:/bin/bash
+	[[ ! -e t ]] || fail "a directory was left"
+	assert_eq "$(<"$TRACEFS/dynamic_events")" ""
+	assert_eq "$(ktrail status --json | jq '.sessions | length')" 0
+}
+
+test_list_covers_available_events() { list_covers_available_events; }
+verify_list_covers_available_events() { check_list_covers_available_events; }
+
+# Last, because its events are released in the background for a while.
+test_every_event_at_once() { record_everything; }
+verify_every_event_at_once() { check_everything; }

@@ -1,0 +1,228 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2016
+# Filters, scopes, contexts and marks.
+
+# shellcheck source=tests/guest/support/kernel.sh
+. "$ROOT/tests/guest/support/kernel.sh"
+
+# field NAME: the values of that field in ./text, each once.
+field() {
+	sed -nE "s/.* $1=([^ ]*).*/\1/p" text | sort -u | xargs
+}
+
+test_filter_applies_to_the_events_that_have_its_fields() {
+	record -e 'syscall:*' -f 'ret < 0' -- bash -c 'cat /none; true' 2>/dev/null
+}
+
+verify_filter_applies_to_the_events_that_have_its_fields() {
+	events >text
+	has '^syscall_entry_openat .*"/none"'
+	has '^syscall_exit_openat cpu=. ret=-2$'
+	assert_eq "$(grep -c ' ret=[0-9]' text)" 0 "successes"
+}
+
+test_filter_joins_globs_bits_and_contexts() {
+	record -e sched_switch,oom:oom_score_adj_update \
+		-f 'prev_comm == "sl*p" && prev_state & 1 && $ctx.cpu_id == 1' -- \
+		bash -c 'taskset -c 0 sleep 0.05; taskset -c 1 sleep 0.05'
+}
+
+verify_filter_joins_globs_bits_and_contexts() {
+	events >text
+	assert_eq "$(field cpu) $(field prev_comm) $(field prev_state)" '1 sleep 1'
+}
+
+test_filter_changes_while_the_session_runs() {
+	local set='for n in "$@"; do echo $n >/proc/self/oom_score_adj; done'
+
+	ktrail create s --tracer-name ktrail
+	ktrail-consumerd s -o trace --daemon
+	ktrail start s
+	ktrail enable s oom:oom_score_adj_update -f 'oom_score_adj > 1'
+	bash -c "$set" - 1 2
+	ktrail enable s oom:oom_score_adj_update -f 'oom_score_adj == 3'
+	bash -c "$set" - 3 4
+	ktrail enable s oom:oom_score_adj_update
+	bash -c "$set" - 5
+	ktrail stop s
+	keep trace
+}
+
+verify_filter_changes_while_the_session_runs() {
+	events >text
+	assert_eq "$(field oom_score_adj)" '2 3 5'
+}
+
+test_trigger_fires_only_on_its_condition() {
+	ktrail create s --overwrite --tracer-name ktrail --trigger mark \
+		--trigger-filter 'text == "stop*"'
+	ktrail start s
+	ktrail mark before
+	ktrail mark stop here
+	ktrail mark after
+	ktrail snapshot s -o trace
+	keep trace
+}
+
+verify_trigger_fires_only_on_its_condition() {
+	assert_eq "$(events | sed -n 's/^mark .* text=//p' | xargs)" 'before stop here'
+}
+
+refuses() {
+	expect_failure "$1" "$2" ktrail record -o t -e sched_switch "${@:3}" -- true
+}
+
+test_mistakes_are_refused_with_the_valid_names() {
+	refuses 1 "'prev_com' \(did you mean 'prev_comm'\?\); the valid fields are prev_comm, prev_tid" \
+		-f 'prev_com == "x"'
+	refuses 1 "none has a field 'rett'" -e syscall:close -f 'prev_tid == 1 || rett < 0'
+	refuses 1 prev_tid -f 'prev_tid == "x"'
+	refuses 1 'filter' -f 'prev_tid =='
+	refuses 2 'given twice' -f prev_tid -f next_tid
+	refuses 1 "did you mean 'procname'" -c tid,procnam
+	refuses 1 'no process 4194000' --pid 1,4194000
+	refuses 2 'no list of numbers' --pid 1,x
+	refuses 2 'no list of numbers' --cpus 1-0
+	refuses 1 'they are 0 to 1' --cpus 2
+	refuses 1 'is no cgroup' --cgroup /etc
+	expect_failure 1 'nothing to follow' ktrail record -F -o t
+	[[ ! -e t ]] || fail "a directory was left"
+	assert_eq "$(ktrail status --json | jq '.sessions | length')" 0
+}
+
+test_module_refuses_bad_filters_scopes_and_definitions() {
+	abi-check filters
+	abi-check scopes
+	abi-check definitions </sys/kernel/tracing/events/raw_syscalls/sys_exit/id
+}
+
+test_follow_keeps_a_command_and_its_descendants() {
+	local status=0
+
+	bash -c 'while :; do : </dev/null; sleep 0.01; done' &
+	ktrail record --tracer-name ktrail -o trace -F -c procname \
+		-e syscall_entry_openat,sched_switch,sched_waking -- \
+		sh -c 'env cat /etc/passwd >/dev/null; tail -n 0 /dev/null; exit 7' ||
+		status=$?
+	assert_eq "$status" 7
+	keep trace
+}
+
+verify_follow_keeps_a_command_and_its_descendants() {
+	events >all
+	grep ^syscall all >text
+	assert_eq "$(field procname)" 'cat env sh tail'
+	grep ^sched_switch all >text
+	has 'prev_comm="swapper/." .* next_comm="(sh|cat|env|tail)"'
+	assert_eq "$(grep -cvE '_comm="(ktrail|sh|cat|env|tail)"' text)" 0
+}
+
+test_pid_keeps_one_process_without_its_children() {
+	mkfifo go
+	bash -c 'read -r <go; : </etc/group; cat /etc/passwd >/dev/null; : >done' &
+	echo $! >"$OUT/pid"
+	record --pid $! -c pid -e syscall_entry_openat -- \
+		bash -c 'echo >go; until [[ -e done ]]; do sleep 0.01; done'
+}
+
+verify_pid_keeps_one_process_without_its_children() {
+	events >text
+	has '"/etc/group"'
+	assert_eq "$(field pid)" "$(<pid)"
+}
+
+test_cgroup_keeps_one_container() {
+	mkdir -p /sys/fs/cgroup/{box/inner,other}
+	stat -c %i /sys/fs/cgroup/box/inner >"$OUT/id"
+	record --cgroup /box -c cgroup_id -e syscall_entry_openat -- bash -c '
+		for group in other box/inner; do
+			(echo $BASHPID >/sys/fs/cgroup/$group/cgroup.procs; cat /dev/null)
+		done'
+	rmdir /sys/fs/cgroup/{box/inner,box,other}
+}
+
+verify_cgroup_keeps_one_container() {
+	events >text
+	assert_eq "$(field cgroup_id)" "$(<id)"
+}
+
+test_cpus_keeps_those_cpus_and_every_mark() {
+	record --cpus 1 -e sched_switch -- bash -c \
+		'taskset -c 1 sleep 0.01; taskset -c 0 ktrail mark elsewhere'
+}
+
+verify_cpus_keeps_those_cpus_and_every_mark() {
+	events >all
+	assert_match '^mark cpu=0 text="elsewhere"$' "$(<all)"
+	grep ^sched_switch all >text
+	assert_eq "$(field cpu)" 1
+}
+
+test_contexts_are_what_the_task_sees() {
+	record -c '*' -e syscall_entry_chdir -- taskset -c 1 nice -n 4 \
+		unshare --pid --fork --uts --ipc --net --mount --cgroup bash -c '
+			for ns in cgroup ipc mnt net pid time user uts; do
+				printf "%s_ns=%s " $ns "$(stat -Lc %i /proc/self/ns/$ns)"
+			done >"$OUT/namespaces"
+			read -r pid _ _ ppid _ </proc/self/stat
+			echo "pid=$pid tid=$pid ppid=$ppid" >"$OUT/ids"
+			exec setpriv --reuid 12 --regid 34 --clear-groups sh -c "cd /usr"'
+}
+
+verify_contexts_are_what_the_task_sees() {
+	events | grep '"/usr"' >text
+	has " $(<ids) vpid=1 vtid=1 vppid=0 procname=\"sh\" prio=24 nice=4 cpu_id=1 "
+	has ' uid=12 euid=12 suid=12 gid=34 egid=34 sgid=34 vuid=12 veuid=12 vsuid=12 vgid=34 vegid=34 vsgid=34 cgroup_id=[0-9]+ '
+	has " $(<namespaces)irq_context=\( \"task\" : container=0 \) interruptible=1 preemptible=1 need_reschedule=[01] migratable=0 "
+	decode1 trace >/dev/null
+}
+
+# The last switch of a task comes when it has no namespaces, and maybe no id.
+test_contexts_cope_with_exiting_tasks_and_interrupts() {
+	record -c '*' -e 'sched_*,timer_hrtimer_expire_entry,tlb:tlb_flush' -- \
+		bash -c 'trap "" CHLD; for i in {1..30}; do /bin/true & done; sleep 0.1'
+}
+
+verify_contexts_cope_with_exiting_tasks_and_interrupts() {
+	events >text
+	has '^sched_switch .* ipc_ns=0 mnt_ns=0 net_ns=0 .* prev_comm="true"'
+	has '^timer_hrtimer_expire_entry .* irq_context=\( "hardirq" : container=2 \) interruptible=0 preemptible=0 '
+}
+
+test_stacks_resolve_through_the_saved_symbols() {
+	record -c callstack_kernel -e sched_switch -f 'prev_comm == "sleep" && prev_state == 1' -- sleep 0.05
+}
+
+verify_stacks_resolve_through_the_saved_symbols() {
+	events | grep -oE '0xFFFF[0-9A-F]+' | tr A-F a-f | sed 's/0x\(.*\)/\1 ~/' |
+		sort - trace/symbols/kallsyms |
+		awk '$2 == "~" { print name } $2 != "~" { name = $3 }' >functions
+	assert_match '^hrtimer_nanosleep$' "$(<functions)"
+	assert_match '^do_syscall_64$' "$(<functions)"
+}
+
+test_marks_reach_every_running_session() {
+	for name in a b idle; do
+		ktrail create $name
+	done
+	ktrail start a
+	ktrail start b
+	ktrail mark 'one "two"' three
+	echo written >/dev/ktrail-mark
+	expect_failure 1 '2047 bytes at most' ktrail mark "$(printf %2048s x)"
+	ktrail start idle
+	for name in a b idle; do
+		ktrail stop $name
+		ktrail-consumerd $name -o $name
+	done
+	keep a b idle
+}
+
+verify_marks_reach_every_running_session() {
+	for name in a b; do
+		assert_eq "$(decode $name | sed 's/.* mark: .* text = //')" \
+			'"one \"two\" three" }
+"written" }'
+	done
+	assert_eq "$(decode idle)" ""
+}
