@@ -23,7 +23,7 @@ COMPARED=(
 test_values_and_counts_equal_ftraces() {
 	echo 16384 >"$TRACEFS/buffer_size_kb"
 	echo "${COMPARED[*]}" >"$TRACEFS/set_event"
-	record -c tid -e "$(IFS=,; echo "${COMPARED[*]}")" -- bash -c '
+	record -c tid,irq_context -e "$(IFS=,; echo "${COMPARED[*]}")" -- bash -c '
 		(echo "$BASHPID" >"$OUT/first"; mixed_load)
 		(echo "$BASHPID" >"$OUT/last")
 		# The last events of a task come after its parent has reaped it.

@@ -2,7 +2,9 @@
 # usage: awk -v first=TID -v last=TID -f same_as_ftrace.awk FTRACE BABELTRACE
 #
 # Compares the events of those tasks, in order, field by field. FTRACE was
-# printed with the option "fields", and BABELTRACE has the context tid. Prints
+# printed with the option "fields", and BABELTRACE has the contexts tid and
+# irq_context: an interrupt can come between the two tracers' probes, so only the
+# order within one context is the same in both. Prints
 # "SYSTEM:EVENT COUNT" for each event, and fails at the first difference.
 
 function die(message)
@@ -59,11 +61,13 @@ FNR == NR {
 	rest = substr($0, RSTART + RLENGTH)
 	name = substr($0, RSTART, RLENGTH - 1)
 	sub(/.* /, "", name)
+	name = name ($0 ~ /\] ..[hH]/ ? 2 : $0 ~ /\] ..s/ ? 1 : 0)
 	kept[tid, name, wanted[tid, name]++] = rest
 	next
 }
 
-match($0, /\{ tid = [0-9]+ \}/) {
+match($0, /\{ tid = [0-9]+, irq_context = [^}]*\}/) {
+	level = substr($0, RSTART + RLENGTH - 5, 1)
 	tid = substr($0, RSTART + 8) + 0
 	rest = substr($0, RSTART + RLENGTH)
 	if (tid < first || tid > last)
@@ -71,6 +75,7 @@ match($0, /\{ tid = [0-9]+ \}/) {
 	match($0, /[a-z0-9_]+:[a-z0-9_]+: \{/)
 	event = name = substr($0, RSTART, RLENGTH - 3)
 	sub(/.*:/, "", name)
+	name = name level
 	if (seen[tid, name] + 0 >= wanted[tid, name] + 0)
 		die("ftrace lacks this event")
 	compare(rest, kept[tid, name, seen[tid, name]++])
