@@ -22,7 +22,7 @@ PKG_CFLAGS = $(eval PKG_CFLAGS := \
 PKG_LIBS = $(eval PKG_LIBS := $(call pkg-config,--libs))$(PKG_LIBS)
 
 CFLAGS	 ?= -O2 -g
-WARNINGS := -Wall -Wextra $(if $(WERROR),-Werror)
+WARNINGS := -Wall -Wextra -Wno-unused-parameter $(if $(WERROR),-Werror)
 INCLUDES  = -Iinclude -Iinclude/uapi -Iuserspace-consumerd -Imetadata \
 	    $(PKG_CFLAGS)
 LIBS	  = -Wl,--as-needed $(PKG_LIBS) -lm
@@ -60,7 +60,7 @@ compile = $(call step,CC) $(CC) -std=gnu11 -D_GNU_SOURCE -pthread $(WARNINGS) \
 link = $(call step,LD) $(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ \
        $(filter %.o,$^) $(filter %.a,$^)
 
-.PHONY: all tools module guest-programs unit-programs setup demo test bench \
+.PHONY: all tools module guest-programs unit-programs setup demo demo-crash test test-all bench \
 	lint format clean help version FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -120,11 +120,14 @@ $(filter $(BUILD)/tests/unit/test_ring%,$(UNITS)): \
 $(UNITS): $(BUILD)/%: $(BUILD)/san/%.o $(SAN_LIB)
 	$(link) $(SANITIZE) $(LIBS) -lcmocka
 
-setup demo lint:
+setup demo demo-crash lint:
 	@scripts/$@
 
 test:
 	@tests/run
+
+test-all:
+	@tests/run --all
 
 bench: setup
 	@tests/bench/run
@@ -143,7 +146,9 @@ help:
 	@echo 'make tools    the programs alone'
 	@echo 'make module   the module alone; KERNEL=6.1|6.12|latest for a guest kernel'
 	@echo 'make demo     record a trace in a throwaway guest'
+	@echo 'make demo-crash  crash such a guest, and recover its trace'
 	@echo 'make test     unit tests and guest tests'
+	@echo 'make test-all the same, and the tests that take long'
 	@echo 'make bench    cost per event, against ftrace'
 	@echo 'make lint     style and static checks; make format fixes the layout'
 	@echo 'make clean    remove $(BUILD)/, where all output goes (BUILD=DIR moves it)'

@@ -2,7 +2,6 @@
 /* ktrail-consumerd: drains a named session into a trace directory. */
 #include <errno.h>
 #include <fcntl.h>
-#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -14,19 +13,18 @@
 #include "util/signals.h"
 #include "util/units.h"
 
-static const char help[] =
+#define IN(member) offsetof(struct arguments, member), false
+
+static const char usage[] =
 	"Usage: ktrail-consumerd NAME -o DIR [OPTIONS]\n"
 	"\n"
 	"Drain session NAME into a CTF trace. Waits for the start, and ends once\n"
 	"the session has stopped and is drained. SIGINT and SIGTERM finish the\n"
 	"trace and leave the session running.\n"
 	"\n"
-	"Options:\n"
-	"  -o, --output DIR      a new or empty directory\n"
-	"      --daemon          go to the background once attached\n"
-	"      --flush-period T  store partial packets this often (1s; 0: never)\n"
-	"  -h, --help            show this text\n"
-	"      --version         show the version\n"
+	"Options:\n";
+
+static const char examples[] =
 	"\n"
 	"Examples:\n"
 	"  ktrail create web && ktrail enable web 'sched_*'\n"
@@ -37,49 +35,48 @@ struct arguments {
 	const char *name;
 	struct drain_options drain;
 	bool daemon;
+	bool version;
+};
+
+static const struct option_spec specs[] = {
+	{ 'o', "output", "DIR", "a new or empty directory", option_text,
+	  IN(drain.directory) },
+	{ 0, "daemon", NULL, "go to the background once attached", option_flag,
+	  IN(daemon) },
+	{ 0, "version", NULL, "show the version", option_flag, IN(version) },
+	{},
 };
 
 static void parse_arguments(int argc, char **argv, struct arguments *arguments)
 {
-	static const struct option options[] = {
-		{ "output", required_argument, NULL, 'o' },
-		{ "daemon", no_argument, NULL, 'D' },
-		{ "flush-period", required_argument, NULL, 'P' },
-		{ "help", no_argument, NULL, 'h' },
-		{ "version", no_argument, NULL, 'V' },
-		{},
+	const struct option_set sets[] = {
+		{ specs, arguments },
+		{ drain_option_specs, &arguments->drain },
 	};
-	int option;
+	const struct option_parser parser = {
+		.program = "ktrail-consumerd",
+		.sets = sets,
+		.nr_sets = ARRAY_SIZE(sets),
+	};
+	int first = options_parse(&parser, argc, argv);
 
-	while ((option = getopt_long(argc, argv, "o:h", options, NULL)) >= 0) {
-		switch (option) {
-		case 'o':
-			arguments->drain.directory = optarg;
-			break;
-		case 'D':
-			arguments->daemon = true;
-			break;
-		case 'P':
-			if (parse_time_option("--flush-period", optarg,
-					      &arguments->drain.flush_period))
-				exit(EXIT_USAGE);
-			break;
-		case 'h':
-			fputs(help, stdout);
-			exit(EXIT_SUCCESS);
-		case 'V':
-			puts("ktrail-consumerd " KTRAIL_VERSION);
-			exit(EXIT_SUCCESS);
-		default:
-			notice("see 'ktrail-consumerd --help'");
-			exit(EXIT_USAGE);
-		}
+	if (first == OPTIONS_WANT_HELP) {
+		fputs(usage, stdout);
+		options_print_help(&parser);
+		fputs(examples, stdout);
+		exit(EXIT_SUCCESS);
 	}
-	if (optind != argc - 1 || !arguments->drain.directory) {
+	if (first < 0)
+		exit(EXIT_USAGE);
+	if (arguments->version) {
+		puts("ktrail-consumerd " KTRAIL_VERSION);
+		exit(EXIT_SUCCESS);
+	}
+	if (first != argc - 1 || !arguments->drain.directory) {
 		notice("give one session and -o DIR; see 'ktrail-consumerd --help'");
 		exit(EXIT_USAGE);
 	}
-	arguments->name = argv[optind];
+	arguments->name = argv[first];
 }
 
 /*
@@ -151,9 +148,7 @@ static int consume(struct session *session, const struct arguments *arguments,
 
 int main(int argc, char **argv)
 {
-	struct arguments arguments = {
-		.drain.flush_period = DEFAULT_FLUSH_PERIOD,
-	};
+	struct arguments arguments = { .drain = drain_defaults };
 	struct session session;
 	int ready_fd = 0, err;
 

@@ -69,6 +69,9 @@ tool_fetch() {
 		cached tools/gcc14 tool_unpack trixie '' 'lib[a-z]*san[0-9]+' \
 			gcc-14 libelf1t64 libssl3t64 libdw1t64
 		;;
+	babeltrace21)
+		cached tools/babeltrace21 tool_unpack trixie '' debconf babeltrace2
+		;;
 	checkpatch)
 		cached tools/checkpatch tool_unpack_checkpatch
 		;;

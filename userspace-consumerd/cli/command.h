@@ -15,14 +15,13 @@
 enum option_group {
 	OPTIONS_SELECT = 1 << 0,
 	OPTIONS_OUTPUT = 1 << 1,
-	OPTIONS_RECORD = 1 << 2,
+	OPTIONS_DRAIN = 1 << 2,
 	OPTIONS_CHANNEL = 1 << 3,
 	OPTIONS_BUFFER = 1 << 4,
 	OPTIONS_SESSION = 1 << 5,
-	OPTIONS_FIELDS = 1 << 6,
-	OPTIONS_JSON = 1 << 7,
-	OPTIONS_FILTER = 1 << 16,
-	OPTIONS_SCOPE = 1 << 17,
+	OPTIONS_JSON = 1 << 6,
+	OPTIONS_FILTER = 1 << 7,
+	OPTIONS_SCOPE = 1 << 8,
 };
 
 struct arguments {
@@ -31,13 +30,10 @@ struct arguments {
 	struct patterns events;
 	const char *filter;
 	struct scope_options scope;
-	bool contexts;
 	const char *channel;
 	struct buffer_options buffer;
 	struct session_options session;
 	struct drain_options drain;
-	__u64 duration; /* 0 for no limit */
-	bool fields;
 	bool json;
 	bool help;
 };
@@ -48,7 +44,8 @@ struct command {
 	const char *summary;
 	const char *details; /* or NULL */
 	const char *examples;
-	unsigned int options;
+	unsigned int options; /* enum option_group */
+	struct option_set own_options;
 	int min_operands;
 	int max_operands;
 	bool runs_program; /* options end at the first operand */
@@ -58,15 +55,16 @@ struct command {
 extern const struct command record_command, list_command, create_command,
 	enable_command, disable_command, start_command, stop_command,
 	destroy_command, status_command, snapshot_command, recover_command,
-	mark_command;
+	mark_command, view_command, report_command, export_command,
+	check_command;
 
 /* @argv starts at the command's name. */
-int options_parse(const struct command *command, int argc, char **argv,
-		  struct arguments *arguments);
-void options_print_help(const struct command *command);
+int arguments_parse(const struct command *command, int argc, char **argv,
+		    struct arguments *arguments);
+void arguments_print_help(const struct command *command);
 
-/* Adds the patterns in the comma-separated @list, which is cut up for it. */
-int options_add_patterns(struct patterns *patterns, char *list);
+/* Adds to a struct patterns from a comma-separated list, which it cuts up. */
+option_fn option_patterns;
 
 static inline int exit_status(int err)
 {

@@ -79,8 +79,8 @@ static int change_events(struct arguments *arguments, typeof(enable) *change)
 	int err = 0;
 
 	for (int i = 1; i < arguments->nr_operands && !err; i++)
-		err = options_add_patterns(&arguments->events,
-					   arguments->operands[i]);
+		err = option_patterns(NULL, arguments->operands[i],
+				      &arguments->events);
 	if (err || session_open(&session, arguments->operands[0]))
 		return EXIT_FAILURE;
 	err = change(&session, arguments);

@@ -12,6 +12,19 @@
 
 #define TYPE_SIZE 256
 
+static struct {
+	bool fields;
+	bool contexts;
+} options;
+
+static const struct option_spec list_options[] = {
+	{ 0, "fields", NULL, "show the fields of each event", option_flag,
+	  offsetof(typeof(options), fields), false },
+	{ 0, "contexts", NULL, "list the contexts instead", option_flag,
+	  offsetof(typeof(options), contexts), false },
+	{},
+};
+
 static void format_scalar(char *text, size_t size, const struct field *field)
 {
 	if (field->kind == KTRAIL_FIELD_STRUCT)
@@ -126,15 +139,13 @@ static int compare_names(const void *a, const void *b)
 static int choose_probes(struct choices *choices,
 			 const struct patterns *patterns)
 {
-	const struct session_options options = {
-		.flags = KTRAIL_SESSION_TRANSIENT
-	};
+	const struct session_options transient = { .transient = true };
 	char name[KTRAIL_NAME_SIZE];
 	struct session session;
 	int err;
 
 	snprintf(name, sizeof(name), "list-%d", getpid());
-	err = session_create(&session, name, &options);
+	err = session_create(&session, name, &transient);
 	if (err)
 		return err;
 	err = choose_events(choices, &session, patterns);
@@ -147,12 +158,12 @@ static int choose(struct choices *choices, const struct arguments *arguments)
 {
 	const struct patterns *patterns = &arguments->events;
 
-	if (arguments->contexts)
+	if (options.contexts)
 		return choose_contexts(choices, patterns);
 	for (size_t i = 0; i < patterns->count; i++)
 		if (is_probe(patterns->items[i]))
 			return choose_probes(choices, patterns);
-	if (arguments->fields || arguments->json)
+	if (options.fields || arguments->json)
 		return choose_events(choices, NULL, patterns);
 	return choose_names(choices, patterns);
 }
@@ -163,8 +174,8 @@ static int run_list(struct arguments *arguments)
 	char all[] = "*";
 	int err;
 
-	err = options_add_patterns(&arguments->events,
-				   arguments->operands[0] ?: all);
+	err = option_patterns(NULL, arguments->operands[0] ?: all,
+			      &arguments->events);
 	err = err ?: choose(&choices, arguments);
 	if (!err) {
 		qsort(choices.items, choices.count, sizeof(*choices.items),
@@ -172,7 +183,7 @@ static int run_list(struct arguments *arguments)
 		if (arguments->json)
 			print_json(&choices);
 		else
-			print_text(&choices, arguments->fields);
+			print_text(&choices, options.fields);
 	}
 	choices_free(&choices);
 	return exit_status(err);
@@ -185,7 +196,8 @@ const struct command list_command = {
 	.examples = "  ktrail list 'sched_*'\n"
 		    "  ktrail list syscall:openat --fields\n"
 		    "  ktrail list kprobe:vfs_read --fields\n",
-	.options = OPTIONS_FIELDS | OPTIONS_JSON,
+	.options = OPTIONS_JSON,
+	.own_options = { list_options, &options },
 	.max_operands = 1,
 	.run = run_list,
 };

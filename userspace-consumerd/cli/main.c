@@ -14,6 +14,7 @@ static const struct command *const commands[] = {
 	&record_command,  &list_command,     &create_command,  &enable_command,
 	&disable_command, &start_command,    &stop_command,    &destroy_command,
 	&status_command,  &snapshot_command, &recover_command, &mark_command,
+	&view_command,	  &report_command,   &export_command,  &check_command,
 };
 
 static void print_overview(FILE *out)
@@ -34,7 +35,7 @@ static void print_help(const struct command *command)
 	if (command->details)
 		printf("\n%s", command->details);
 	puts("\nOptions:");
-	options_print_help(command);
+	arguments_print_help(command);
 	printf("\nExamples:\n%s", command->examples);
 }
 
@@ -74,7 +75,7 @@ static int run(int argc, char **argv)
 
 	command = find_command(argv[help]);
 	if (!command ||
-	    (!help && options_parse(command, argc, argv, &arguments)))
+	    (!help && arguments_parse(command, argc, argv, &arguments)))
 		status = EXIT_USAGE;
 	else if (arguments.help)
 		print_help(command);

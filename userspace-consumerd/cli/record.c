@@ -16,6 +16,14 @@
 
 #define LIVE_PERIOD (250 * NS_PER_MS)
 
+static __u64 duration; /* 0 for no limit */
+
+static const struct option_spec record_options[] = {
+	{ 0, "duration", "T", "stop after this time, as in 200ms or 2m",
+	  option_time_limit, 0, false },
+	{},
+};
+
 struct recording {
 	struct arguments *arguments;
 	struct session session;
@@ -71,7 +79,7 @@ static int set_up(struct session *session, struct arguments *arguments)
 	int err = buffer_options_check(&arguments->buffer);
 
 	snprintf(name, sizeof(name), "record-%d", getpid());
-	arguments->session.flags |= KTRAIL_SESSION_TRANSIENT;
+	arguments->session.transient = true;
 	err = err ?: session_create(session, name, &arguments->session);
 	err = err ?: scope_apply(session, &arguments->scope);
 	return err ?: add_events(session, arguments);
@@ -128,7 +136,6 @@ static int show_progress(const struct recording *recording, __u64 elapsed)
 
 static int wait_for_end(struct recording *recording)
 {
-	__u64 duration = recording->arguments->duration;
 	__u64 start = monotonic_ns();
 	__u64 end = duration ? start + duration : NEVER;
 	__u64 redraw = isatty(STDERR_FILENO) ? start + LIVE_PERIOD : NEVER;
@@ -245,8 +252,9 @@ const struct command record_command = {
 		"  ktrail record -e 'tcp:*,kprobe:tcp_connect' --duration 1m\n"
 		"  ktrail record --overwrite --buffer-size 16M -o last -- ./server\n",
 	.options = OPTIONS_SELECT | OPTIONS_FILTER | OPTIONS_SCOPE |
-		   OPTIONS_OUTPUT | OPTIONS_RECORD | OPTIONS_BUFFER |
+		   OPTIONS_OUTPUT | OPTIONS_DRAIN | OPTIONS_BUFFER |
 		   OPTIONS_SESSION,
+	.own_options = { record_options, &duration },
 	.max_operands = INT_MAX,
 	.runs_program = true,
 	.run = run_record,

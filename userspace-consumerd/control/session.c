@@ -115,6 +115,15 @@ static int explain_create(const struct session *session, int err)
 	return session_fail(session, err, "create");
 }
 
+static __u32 flags_of(const struct session_options *options)
+{
+	return (options->overwrite ? KTRAIL_SESSION_OVERWRITE : 0) |
+	       (options->transient ? KTRAIL_SESSION_TRANSIENT : 0) |
+	       (options->own_syscalls ? KTRAIL_SESSION_OWN_SYSCALLS : 0) |
+	       (options->persistent ? KTRAIL_SESSION_PERSISTENT : 0) |
+	       (options->replace ? KTRAIL_SESSION_REPLACE : 0);
+}
+
 int session_create(struct session *session, const char *name,
 		   const struct session_options *options)
 {
@@ -122,7 +131,7 @@ int session_create(struct session *session, const char *name,
 
 	if (err)
 		return err;
-	err = device_create(session->fd, name, options->flags);
+	err = device_create(session->fd, name, flags_of(options));
 	if (err) {
 		explain_create(session, err);
 	} else {

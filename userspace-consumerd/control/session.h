@@ -13,7 +13,12 @@ struct session {
 };
 
 struct session_options {
-	__u32 flags; /* KTRAIL_SESSION_* */
+	/* These five are the KTRAIL_SESSION_* flags. */
+	bool overwrite;
+	bool transient;
+	bool own_syscalls;
+	bool persistent;
+	bool replace;
 	const char *tracer_name; /* NULL for the default */
 };
 

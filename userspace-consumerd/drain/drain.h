@@ -7,16 +7,9 @@
 #define KTRAIL_DRAIN_H
 
 #include "control/session.h"
-#include "util/common.h"
-
-#define DEFAULT_FLUSH_PERIOD NS_PER_S
+#include "drain/options.h"
 
 struct drain;
-
-struct drain_options {
-	const char *directory;
-	__u64 flush_period; /* in nanoseconds; 0 for never */
-};
 
 enum drain_wake {
 	DRAIN_DEADLINE,

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
-#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "util/message.h"
 #include "util/units.h"
 
 /* Keeps a quantity's digits, times any unit, within 128 bits. */
@@ -86,22 +84,6 @@ bool parse_size(const char *text, __u64 *bytes)
 bool parse_time(const char *text, __u64 *ns)
 {
 	return parse_quantity(text, time_units, ns);
-}
-
-int parse_size_option(const char *option, const char *text, __u64 *bytes)
-{
-	if (parse_size(text, bytes))
-		return 0;
-	return fail(EINVAL, "%s: '%s' is not a size; write 4096, 64k or 4MiB",
-		    option, text);
-}
-
-int parse_time_option(const char *option, const char *text, __u64 *ns)
-{
-	if (parse_time(text, ns))
-		return 0;
-	return fail(EINVAL, "%s: '%s' is not a time; write 200ms, 1.5s or 2m",
-		    option, text);
 }
 
 struct size_text format_size(__u64 bytes)

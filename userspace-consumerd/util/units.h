@@ -11,10 +11,6 @@ bool parse_size(const char *text, __u64 *bytes);
 /* 200ms, 1.5s, 2m. A bare number counts seconds. */
 bool parse_time(const char *text, __u64 *ns);
 
-/* The same for the value of @option, with a message if it is wrong. */
-int parse_size_option(const char *option, const char *text, __u64 *bytes);
-int parse_time_option(const char *option, const char *text, __u64 *ns);
-
 struct size_text {
 	char text[32];
 };

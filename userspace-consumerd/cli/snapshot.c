@@ -1,0 +1,2 @@
+#include "cli/command.h"
+const struct command snapshot_command = { .name = "snapshot", .summary = "" };
