@@ -120,7 +120,8 @@ guest_run_file() {
 	local file=$1 name limit function options status OUT
 	local -a functions tests=() boots
 
-	name=guest/$(basename "$file" .sh)
+	name=${file#"$ROOT"/tests/}
+	name=${name%.sh}
 	OUT=$RESULTS/${name##*/}
 	mapfile -t functions < <(file_functions "$file" 2>"$OUT.log")
 	if file_mistakes | grep . >>"$OUT.log"; then
@@ -152,10 +153,30 @@ guest_run_file() {
 	done
 }
 
-guest_run_all() {
-	local file built=0
+# guest_files: the largest first, so that the lanes end together.
+guest_files() {
+	local file
 
-	for file in "$ROOT"/tests/guest/*.sh; do
-		[[ $file == */lib.sh ]] || guest_run_file "$file"
+	find "$ROOT/tests/guest" -maxdepth 2 -name '*.sh' ! -name lib.sh \
+		! -path '*/support/*' -printf '%s %p\n' | sort -rn |
+		while read -r _ file; do
+			if [[ $file != */long/* || $all || ${patterns[*]} == *long/* ]]; then
+				echo "$file"
+			fi
+		done
+}
+
+# guest_run_all shared|alone: the files of that kind which no lane has taken.
+guest_run_all() {
+	local file kind built=0
+	local -a files
+
+	mapfile -t files < <(guest_files)
+	for file in "${files[@]}"; do
+		[[ $(file_header "$file" alone) ]] && kind=alone || kind=shared
+		if [[ $kind == "$1" ]] &&
+			mkdir "$RESULTS/.${file//\//-}" 2>/dev/null; then
+			guest_run_file "$file"
+		fi
 	done
 }

@@ -2,9 +2,6 @@
 # shellcheck shell=bash disable=SC2154
 # Select, count and print tests.
 
-passed=0 failed=0 skipped=0
-failures=()
-
 # selected NAME: does it contain one of the patterns, if there are any?
 selected() {
 	local pattern
@@ -18,29 +15,25 @@ selected() {
 
 report_pass() {
 	echo "ok    $1"
-	((++passed))
+	echo "$1" >>"$RESULTS/passed"
 }
 
 # report_skip NAME REASON
 report_skip() {
 	echo "skip  $1${2:+: $2}"
-	((++skipped))
+	echo "$1" >>"$RESULTS/skipped"
 }
 
-# report_fail NAME LOG
+# report_fail NAME LOG: in one piece, because another lane prints too.
 report_fail() {
-	echo "FAIL  $1"
-	tail -n 200 "$2" | awk '{ print "      | " $0 }'
-	failures+=("$1")
-	((++failed))
+	echo "FAIL  $1"$'\n'"$(tail -n 200 "$2" | awk '{ print "      | " $0 }')"
+	echo "$1" >>"$RESULTS/failed"
 }
 
-report_total() {
-	local total="$passed passed, $failed failed"
-
-	((!failed)) || printf 'failed: %s\n' "${failures[@]}"
-	((!skipped)) || total+=", $skipped skipped"
-	echo "$total"
+# report_count passed|failed|skipped
+report_count() {
+	touch "$RESULTS/$1"
+	wc -l <"$RESULTS/$1"
 }
 
 # limited SECONDS COMMAND...: in the background, so that Ctrl-C is seen at once.

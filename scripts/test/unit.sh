@@ -16,7 +16,7 @@ unit_selected() {
 
 unit_run() {
 	local name=unit/$1 log=$RESULTS/$1.log program=$BUILD/tests/unit/$1
-	local status=0 planned=0 seen=0 before=$failed line
+	local status=0 planned=0 seen=0 bad=0 line
 
 	if ! locked_make "${program#"$ROOT"/}" &>"$log"; then
 		report_fail "$name (build)" "$log"
@@ -30,14 +30,14 @@ unit_run() {
 		1..*) planned=$((planned + ${line#1..})) && continue ;;
 		*ok\ [0-9]*'# SKIP '*) report_skip "$name/${line#*SKIP }" '' ;;
 		ok\ [0-9]*) report_pass "$name/${line#* - }" ;;
-		not\ ok\ [0-9]*) report_fail "$name/${line#* - }" "$log.short" ;;
+		not\ ok\ [0-9]*) report_fail "$name/${line#* - }" "$log.short" && bad=1 ;;
 		*) continue ;;
 		esac
 		((++seen))
 	done <"$log"
 
 	# A sanitiser ends the program in mid-case, or finds a leak at its exit.
-	if ((!seen || seen != planned || (status && failed == before))); then
+	if ((!seen || seen != planned || (status && !bad))); then
 		report_fail "$name ($seen of $planned cases, status $status)" \
 			"$log.short"
 	fi
