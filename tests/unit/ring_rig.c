@@ -59,6 +59,12 @@ static struct ktrail_packet *packet_at(u64 sequence)
 	return ring_at(rig.ring, sequence * RIG_PACKET_SIZE);
 }
 
+static void poison(u64 sequence)
+{
+	if (!rig.config.keep)
+		memset(packet_at(sequence), POISON, RIG_PACKET_SIZE);
+}
+
 static void copy_published_packets(void)
 {
 	u64 next = KTRAIL_FIRST_SEQUENCE + rig.nr_packets;
@@ -77,7 +83,7 @@ static void copy_published_packets(void)
 		if (rig.config.overwrite &&
 		    rig.ring->head <=
 			    (next + rig.config.packets) * RIG_PACKET_SIZE)
-			memset(packet_at(next), POISON, RIG_PACKET_SIZE);
+			poison(next);
 	}
 }
 
@@ -116,7 +122,7 @@ void rig_release(void)
 					rig.stream + rig.released_size, size),
 				 0);
 		rig.released_size += size;
-		memset(packet_at(at), POISON, RIG_PACKET_SIZE);
+		poison(at);
 	}
 	rig.reading = true;
 	assert_true(ring_release(rig.ring, produced));
@@ -148,10 +154,10 @@ static void put_payload(struct rig_write *write, u8 *at)
 	u32 number = write - rig.writes;
 
 	write->recorded = true;
+	write->position = ring->head - (ring->head - end) % ring->buffer_size;
 	ring_hook();
 	/* The record is still unpublished, whatever came in between. */
-	assert_true(ring->commit <
-		    ring->head - (ring->head - end) % ring->buffer_size);
+	assert_true(ring->commit < write->position);
 	if (write->id == RIG_ID_EMPTY)
 		return;
 

@@ -38,6 +38,7 @@ struct rig_config {
 	int header_type;
 	bool overwrite;
 	bool slow; /* never try the fast path */
+	bool keep; /* leave the packets that were read in the ring */
 	unsigned int packets;
 };
 
@@ -46,6 +47,7 @@ struct rig_write {
 	u32 size;
 	bool recorded;
 	u64 time;
+	u64 position; /* of its end, if it was recorded */
 	u64 began, ended; /* in steps of the rig */
 	u32 header_size; /* as rig_finish() decoded it */
 };

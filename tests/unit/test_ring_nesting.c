@@ -3,19 +3,7 @@
 
 #include <string.h>
 
-#include "ring_rig.h"
-
-#define MAX_DEPTH 3
-
-typedef void (*action_t)(void);
-
-/* action[0] is interrupted by action[1], and that by action[2], and so on. */
-static struct {
-	const action_t *action;
-	unsigned int depth;
-	unsigned int at[MAX_DEPTH];
-	unsigned int seen[MAX_DEPTH];
-} plan;
+#include "ring_plan.h"
 
 static void record(void)
 {
@@ -55,25 +43,6 @@ static void release_and_record(void)
 	record();
 }
 
-static void follow_plan(void)
-{
-	unsigned int level = rig.level - 1;
-
-	if (level < plan.depth && plan.seen[level]++ == plan.at[level])
-		plan.action[level + 1]();
-}
-
-/* Steps to the next combination of points. False after the last one. */
-static bool next_plan(void)
-{
-	for (unsigned int level = plan.depth; level--;) {
-		if (++plan.at[level] < plan.seen[level])
-			return true;
-		plan.at[level] = 0;
-	}
-	return false;
-}
-
 #define NO_PACKET (-1)
 
 struct start {
@@ -101,15 +70,12 @@ static void explore_from(struct rig_config config, struct start start)
 	memset(plan.at, 0, sizeof(plan.at));
 	do {
 		prepare(config, start);
-		memset(plan.seen, 0, sizeof(plan.seen));
-		rig.interrupt = follow_plan;
-		plan.action[0]();
-		rig.interrupt = NULL;
+		plan_run();
 		/* It finds whatever state the fast path was left in. */
 		record();
 		rig_finish();
 		runs++;
-	} while (next_plan());
+	} while (plan_next());
 	assert_true(runs >= 5 * plan.depth);
 }
 
