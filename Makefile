@@ -4,7 +4,7 @@
 BUILD	?= build
 KDIR	?= /lib/modules/$(shell uname -r)/build
 PKGS	:= numa uuid json-c zlib libzstd libkdumpfile libtracefs libtraceevent \
-	   libbpf libelf
+	   libbpf libelf libarchive
 VERSION	 = $(shell sed -n 's/.*define KTRAIL_VERSION[^"]*"\(.*\)"/\1/p' \
 		   include/ktrail/version.h)
 

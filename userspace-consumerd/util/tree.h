@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Directories and all that is in them. */
+#ifndef KTRAIL_TREE_H
+#define KTRAIL_TREE_H
+
+#include <dirent.h>
+
+/* The entries but for . and .., with numbers in names in order of value. */
+struct listing {
+	struct dirent **entries;
+	int count;
+};
+
+/* Lists @path, relative to @dir. Returns a negative errno and says nothing. */
+int listing_read(struct listing *listing, int dir, const char *path);
+void listing_free(struct listing *listing);
+
+/* As rm -rf, and safe in a signal handler. It follows no link. */
+void tree_remove(int dir, const char *path);
+
+/* "@parent/@name" for the caller to free, or NULL without memory. */
+char *path_join(const char *parent, const char *name);
+
+#endif
