@@ -40,13 +40,26 @@ void env_for_each(const struct schema *schema,
 	for (size_t i = 0; i < schema->nr_settings; i++) {
 		const struct setting *setting = &schema->settings[i];
 		struct env_entry entry = { setting->ident, setting->value, 0 };
-		bool seen = false;
+		/* A writer may override the format, which shows anyway. */
+		bool seen = !strcmp(setting->key, SETTING_FORMAT);
 
 		for (size_t j = 0; j < nr_defaults; j++)
 			seen |= !strcmp(defaults[j].key, entry.key);
 		if (!seen)
 			visit(&entry, data);
 	}
+}
+
+struct clock_origin env_clock_origin(__s64 offset)
+{
+	struct clock_origin origin = { offset / CLOCK_FREQUENCY,
+				       offset % CLOCK_FREQUENCY };
+
+	if (origin.cycles < 0) {
+		origin.cycles += CLOCK_FREQUENCY;
+		origin.seconds--;
+	}
+	return origin;
 }
 
 bool env_clock_uuid(const struct schema *schema, uuid_t uuid)

@@ -67,3 +67,17 @@ bool field_needs_padding(const struct field *root)
 {
 	return end_phase(root, 0) != 0;
 }
+
+size_t field_padding_underscores(const struct field *root)
+{
+	size_t count = 0;
+
+	for (__u32 i = 0; i < root->nr_children; i++) {
+		const char *like = strstr(root->children[i].ident,
+					  FIELD_PADDING_NAME);
+
+		if (like && strlen(like) >= strlen(FIELD_PADDING_NAME) + count)
+			count = strlen(like) - strlen(FIELD_PADDING_NAME) + 1;
+	}
+	return count;
+}

@@ -60,7 +60,16 @@ const struct label *field_find_label(const struct field *field, __u64 value);
 const struct field *field_find_option(const struct field *variant,
 				      const struct label *label);
 
-/* Whether @root, which starts on a byte, can end in the middle of one. */
+/*
+ * Whether @root, which starts on a byte, can end in the middle of one. Readers
+ * would then take a packet's last spare bits for another event, so it gets one
+ * more member: an empty structure that is aligned to a byte.
+ */
 bool field_needs_padding(const struct field *root);
+
+#define FIELD_PADDING_NAME "padding"
+
+/* How many must follow that name, to make it longer than any like it. */
+size_t field_padding_underscores(const struct field *root);
 
 #endif

@@ -12,6 +12,32 @@
 
 static const char no_memory[] = "out of memory";
 
+static const char *const format_names[NR_FORMATS] = {
+	[FORMAT_CTF1] = "ctf1",
+	[FORMAT_CTF1_PACKETS] = "ctf1-packets",
+	[FORMAT_CTF2] = "ctf2",
+};
+
+enum metadata_format metadata_format_parse(const char *name)
+{
+	for (int format = FORMAT_CTF1; format < NR_FORMATS; format++)
+		if (!strcmp(name, format_names[format]))
+			return format;
+	return FORMAT_UNSET;
+}
+
+const char *metadata_format_name(enum metadata_format format)
+{
+	return format_names[format];
+}
+
+enum metadata_format schema_format(const struct schema *schema)
+{
+	const char *name = schema_setting(schema, SETTING_FORMAT);
+
+	return metadata_format_parse(name ?: "") ?: FORMAT_CTF1;
+}
+
 void schema_free(struct schema *schema)
 {
 	pool_free(&schema->pool);
@@ -126,6 +152,7 @@ const char *schema_add_channel(struct schema *schema,
 		return no_memory;
 	copy.events = NULL;
 	copy.nr_events = 0;
+	copy.serial = ++schema->nr_declared;
 	channels[schema->nr_channels++] = copy;
 	schema->channels = channels;
 	return NULL;
@@ -185,6 +212,7 @@ const char *schema_add_event(struct schema *schema, __u32 channel_id,
 	i = event_index(channel, copy.id);
 	memmove(&events[i + 1], &events[i],
 		(channel->nr_events - i) * sizeof(*events));
+	copy.serial = ++schema->nr_declared;
 	events[i] = copy;
 	channel->events = events;
 	channel->nr_events++;

@@ -16,6 +16,16 @@
 /* Settings that the tools store and the renderers interpret. */
 #define SETTING_TRACER_NAME "tracer_name"
 #define SETTING_BOOT_ID "boot_id"
+#define SETTING_FORMAT "format"
+
+/* The language of the metadata. The numbers are stored in traces. */
+enum metadata_format {
+	FORMAT_UNSET,
+	FORMAT_CTF1,
+	FORMAT_CTF1_PACKETS,
+	FORMAT_CTF2,
+	NR_FORMATS
+};
 
 struct event {
 	__u32 id;
@@ -23,6 +33,7 @@ struct event {
 	const char *name;
 	const char *alias; /* or NULL */
 	struct field payload;
+	size_t serial; /* see nr_declared */
 };
 
 struct channel {
@@ -34,6 +45,7 @@ struct channel {
 	struct field context;
 	struct event *events; /* in order of id */
 	size_t nr_events;
+	size_t serial; /* see nr_declared */
 };
 
 struct setting {
@@ -59,6 +71,7 @@ struct schema {
 	size_t nr_clock_steps;
 	struct channel *channels;
 	size_t nr_channels;
+	size_t nr_declared; /* channels and events, numbered from 1 as added */
 	size_t size; /* bytes of the table that have been parsed */
 	struct pool pool;
 };
@@ -82,6 +95,13 @@ const struct event *channel_event(const struct channel *channel, __u32 id);
 
 /* The latest distance from timestamps to the epoch, in nanoseconds. */
 __s64 schema_clock_offset(const struct schema *schema);
+
+/* From "ctf1", "ctf1-packets" or "ctf2". FORMAT_UNSET for any other name. */
+enum metadata_format metadata_format_parse(const char *name);
+const char *metadata_format_name(enum metadata_format format);
+
+/* What SETTING_FORMAT names, or else FORMAT_CTF1. */
+enum metadata_format schema_format(const struct schema *schema);
 
 /* The rule for the name of a session or a channel. */
 bool schema_name_is_valid(const char *name);

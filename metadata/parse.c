@@ -282,7 +282,7 @@ static const char *parse_records(struct schema *schema, const char *data,
 			return "a record has an impossible size";
 		if (head.size > size)
 			return "a record is cut short";
-		if (schema->size + head.size > KTRAIL_MAX_SCHEMA_SIZE)
+		if (schema->size + head.size > SCHEMA_MAX_SIZE)
 			return "the table is too large";
 		if (head.crc != crc32(0, (const Bytef *)data + sizeof(head.crc),
 				      head.size - sizeof(head.crc)))

@@ -6,7 +6,12 @@
 #ifndef KTRAIL_PARSE_H
 #define KTRAIL_PARSE_H
 
+#include <ktrail/abi.h>
+
 #include "model.h"
+
+/* A stored table has what the tools added to that of a full session. */
+#define SCHEMA_MAX_SIZE (2 * KTRAIL_MAX_SCHEMA_SIZE)
 
 /*
  * Adds the records in @data, which continue the table at schema->size.

@@ -1,18 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <endian.h>
-#include <stdlib.h>
 
 #include <ktrail/abi.h>
 #include <ktrail/ring.h>
 
 #include "env.h"
-#include "tsdl.h"
+#include "language.h"
 #include "tsdl_field.h"
 
-#define NS_PER_S 1000000000LL
-
 #define UINT(bits) "integer { size = " #bits "; align = 8; }"
-#define CLOCK_MAP "map = clock.monotonic.value;"
+#define CLOCK_MAP "map = clock." CLOCK_NAME ".value;"
 #define TIME64 "integer { size = 64; align = 8; " CLOCK_MAP " }"
 
 static void put_uuid(FILE *out, const uuid_t uuid)
@@ -69,19 +66,14 @@ static void put_env_entry(const struct env_entry *entry, void *out)
 
 static void put_clock(FILE *out, const struct schema *schema, __s64 offset)
 {
-	__s64 seconds = offset / NS_PER_S, rest = offset % NS_PER_S;
+	struct clock_origin origin = env_clock_origin(offset);
 	uuid_t uuid;
 
-	/* Only the seconds may be negative. */
-	if (rest < 0) {
-		rest += NS_PER_S;
-		seconds--;
-	}
-	fputs("clock {\n\tname = monotonic;\n", out);
+	fputs("clock {\n\tname = " CLOCK_NAME ";\n", out);
 	if (env_clock_uuid(schema, uuid))
 		put_uuid(out, uuid);
 	fprintf(out, "\tfreq = %lld;\n\toffset_s = %lld;\n\toffset = %lld;\n",
-		NS_PER_S, seconds, rest);
+		CLOCK_FREQUENCY, origin.seconds, origin.cycles);
 	fputs("\tabsolute = true;\n};\n\n", out);
 }
 
@@ -112,7 +104,7 @@ static void put_event_header(FILE *out, __u32 type)
 	put_line(out, 1, "} align(8);");
 }
 
-static void put_event(FILE *out, const struct channel *channel,
+static bool put_event(FILE *out, const struct channel *channel,
 		      const struct event *event)
 {
 	fputs("event {\n\tname = ", out);
@@ -123,9 +115,10 @@ static void put_event(FILE *out, const struct channel *channel,
 	tsdl_put_struct(out, &event->payload, 1,
 			field_needs_padding(&event->payload));
 	fputs(";\n};\n\n", out);
+	return true;
 }
 
-static void put_channel(FILE *out, const struct channel *channel)
+static bool put_channel(FILE *out, const struct channel *channel)
 {
 	fprintf(out, "stream {\n\tid = %u;\n", channel->id);
 	put_packet_context(out);
@@ -136,34 +129,20 @@ static void put_channel(FILE *out, const struct channel *channel)
 		fputs(";\n", out);
 	}
 	fputs("};\n\n", out);
-
-	for (size_t i = 0; i < channel->nr_events; i++)
-		put_event(out, channel, &channel->events[i]);
+	return true;
 }
 
-char *tsdl_render(const struct schema *schema, __s64 clock_offset, size_t *size)
+static bool put_preamble(FILE *out, const struct schema *schema,
+			 __s64 clock_offset)
 {
-	char *text = NULL;
-	FILE *out = open_memstream(&text, size);
-	bool failed;
-
-	if (!out)
-		return NULL;
-
 	/* Readers look for this at the very first byte. */
-	fputs("/* CTF 1.8 */\n\n", out);
+	fputs(TSDL_SIGNATURE "\n\n", out);
 	put_trace(out, schema);
 	fputs("env {\n", out);
 	env_for_each(schema, put_env_entry, out);
 	fputs("};\n\n", out);
 	put_clock(out, schema, clock_offset);
-	for (size_t i = 0; i < schema->nr_channels; i++)
-		put_channel(out, &schema->channels[i]);
-
-	failed = ferror(out);
-	if (fclose(out) || failed) {
-		free(text);
-		return NULL;
-	}
-	return text;
+	return true;
 }
+
+const struct language tsdl_language = { put_preamble, put_channel, put_event };

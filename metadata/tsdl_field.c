@@ -3,22 +3,19 @@
  * Every name gets a leading underscore, which readers drop, so that none can
  * be a keyword. No type is given an alias, as that would reserve more names.
  */
-#include <string.h>
-
 #include "tsdl_field.h"
-
-#define PADDING_NAME "padding"
+#include "utf8.h"
 
 void tsdl_put_string(FILE *out, const char *text)
 {
 	fputc('"', out);
-	for (; *text; text++) {
+	while (*text) {
 		if (*text == '"' || *text == '\\')
-			fprintf(out, "\\%c", *text);
+			fprintf(out, "\\%c", *text++);
 		else if ((__u8)*text < ' ')
-			fprintf(out, "\\%03o", *text);
+			fprintf(out, "\\%03o", *text++);
 		else
-			fputc(*text, out);
+			fputs(utf8_next(&text).bytes, out);
 	}
 	fputc('"', out);
 }
@@ -160,22 +157,11 @@ static void put_member(FILE *out, const struct field *field, const char *ident,
 	fputs(";\n", out);
 }
 
-/* Without it, readers take a packet's last spare bits for another event. */
 static void put_padding(FILE *out, const struct field *parent, int depth)
 {
-	size_t length = 0;
-
-	/* Trailing underscores make the name longer than any like it. */
-	for (__u32 i = 0; i < parent->nr_children; i++) {
-		const char *like = strstr(parent->children[i].ident,
-					  PADDING_NAME);
-
-		if (like && strlen(like) > length)
-			length = strlen(like);
-	}
 	indent(out, depth);
-	fputs("struct { } align(8) _" PADDING_NAME, out);
-	for (; length >= strlen(PADDING_NAME); length--)
+	fputs("struct { } align(8) _" FIELD_PADDING_NAME, out);
+	for (size_t i = field_padding_underscores(parent); i; i--)
 		fputc('_', out);
 	fputs(";\n", out);
 }

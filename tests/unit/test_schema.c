@@ -13,7 +13,8 @@
 #include <ktrail/abi.h>
 
 #include "parse.h"
-#include "tsdl.h"
+#include "render.h"
+#include "serialize.h"
 
 #define NR_NODES 12
 
@@ -275,8 +276,8 @@ static void random_damage_is_survived(void **state __attribute__((unused)))
 			((__u8 *)&table)[at] = rand_r(&seed) >> (round & 24);
 		}
 		refused += !!parse_sealed();
-		text = tsdl_render(&schema, schema_clock_offset(&schema),
-				   &size);
+		text = metadata_render(&schema, schema_clock_offset(&schema),
+				       FORMAT_CTF1 + round % 3, &size);
 		assert_non_null(text);
 		free(text);
 	}
@@ -287,6 +288,8 @@ static void catalog_numbers_its_events(void **state __attribute__((unused)))
 {
 	typeof(table.event) catalog[2] = { good.event, good.event };
 
+	catalog[0].head.id = 0;
+	catalog[1].head.id = 0;
 	seal(&catalog[0], sizeof(*catalog));
 	seal(&catalog[1], sizeof(*catalog));
 	assert_null(schema_parse_catalog(&schema, catalog, sizeof(catalog)));
@@ -314,6 +317,59 @@ static void callers_can_add_channels_and_events(void **state
 	assert_string_equal(channel_event(schema.channels, 7)->name, "sample");
 }
 
+static void stored_table_has_what_the_tools_added(void **state
+						  __attribute__((unused)))
+{
+	const struct channel channel = { .id = 5,
+					 .name = "extra",
+					 .header_type = KTRAIL_HEADER_TYPE2 };
+	struct schema again = {};
+	char *before, *after;
+	size_t size;
+	void *stored;
+
+	assert_null(parse_sealed());
+	assert_null(schema_add_channel(&schema, &channel));
+	assert_null(schema_add_setting(&schema, "recovered", "1"));
+	schema.uuid[3] = 9;
+	stored = serialize_schema(&schema, &size);
+	assert_null(schema_parse(&again, stored, size));
+	assert_int_equal(schema_clock_offset(&again), 42);
+
+	before = metadata_render(&schema, 0, FORMAT_CTF1, &size);
+	after = metadata_render(&again, 0, FORMAT_CTF1, &size);
+	assert_string_equal(before, after);
+	free(before);
+	free(after);
+	free(stored);
+	schema_free(&again);
+}
+
+static void only_news_is_rendered_again(void **state __attribute__((unused)))
+{
+	/* Its id puts it before the event that is there. */
+	const struct event event = { .id = 3, .name = "added" };
+
+	for (int format = FORMAT_CTF1; format < NR_FORMATS; format++) {
+		struct metadata_point point = {};
+		size_t size;
+		char *text;
+
+		assert_null(parse_sealed());
+		free(metadata_render_since(&schema, 0, format, &point, &size));
+		assert_true(size);
+		free(metadata_render_since(&schema, 0, format, &point, &size));
+		assert_int_equal(size, 0);
+
+		assert_null(schema_add_event(&schema, 0, &event));
+		text = metadata_render_since(&schema, 0, format, &point, &size);
+		assert_non_null(memmem(text, size, "added", 5));
+		assert_null(memmem(text, size, "sample", 6));
+		assert_null(memmem(text, size, "timestamp", 9));
+		free(text);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -338,6 +394,11 @@ int main(void)
 						set_up, tear_down),
 		cmocka_unit_test_setup_teardown(
 			callers_can_add_channels_and_events, set_up, tear_down),
+		cmocka_unit_test_setup_teardown(
+			stored_table_has_what_the_tools_added, set_up,
+			tear_down),
+		cmocka_unit_test_setup_teardown(only_news_is_rendered_again,
+						set_up, tear_down),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

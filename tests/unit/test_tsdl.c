@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Every kind of field, in packets written byte by byte for a little-endian
- * machine. Both Babeltraces and the walker must agree on each.
+ * machine. Three Babeltraces and the walker must agree on each, in each format.
  */
 #include <errno.h>
 
@@ -35,12 +35,20 @@
 /* Type 1, id 0, time 0. The payload then starts at byte 88 of the packet. */
 #define HEADER "\0\0\0\0"
 
+#define BABELTRACE21 "\"${ROOT:-.}/scripts/babeltrace21\""
+
 static struct trace_fixture trace;
 static union {
 	struct ktrail_packet head;
 	__u8 bytes[512];
 } packet;
 static size_t packet_size;
+
+/* A fetch speaks on standard error, which would spoil a comparison. */
+static int fetch_reader(void **state __attribute__((unused)))
+{
+	return system(BABELTRACE21 " --version >/dev/null");
+}
 
 static int set_up(void **state __attribute__((unused)))
 {
@@ -95,6 +103,16 @@ static int walk_all(size_t size, struct walk_record *records)
 	return ret ?: count;
 }
 
+static void expect_same_in(enum metadata_format format, const char *reader)
+{
+	char *plain = strdup(fixture_read(&trace, "babeltrace2"));
+
+	trace.dir.format = format;
+	assert_string_equal(fixture_read(&trace, reader), plain);
+	trace.dir.format = FORMAT_UNSET;
+	free(plain);
+}
+
 /* The packet's one record must show as given, and not survive any cut. */
 static void expect(const char *shown2, const char *shown1)
 {
@@ -112,6 +130,7 @@ static void expect(const char *shown2, const char *shown1)
 		assert_contains(text, i && shown1 ? shown1 : shown2);
 		assert_string_equal(strchr(text, '\n'), "\n");
 	}
+	expect_same_in(FORMAT_CTF2, BABELTRACE21);
 }
 
 static void record(struct field payload, const char *bytes, size_t size)
@@ -294,6 +313,65 @@ static void text_is_escaped(void **state __attribute__((unused)))
 	expect("h\"\\\t1\"; a\"; b\\:", NULL);
 }
 
+static void invalid_utf8_is_replaced(void **state __attribute__((unused)))
+{
+#define BAD "\xef\xbf\xbd"
+	/* A stray byte, an overlong form, a surrogate, and a cut character. */
+	assert_null(schema_add_setting(
+		&trace.schema, "hostname",
+		"\xff-\xc0\xaf-\xed\xa0\x80-\xc3\xa9\x1e\x7f\xe2\x82"));
+	record((struct field){ OF({ U8("e"), LABELS(LABEL("\xfe", 0, 0),
+						    LABEL("\xff", 1, 1)) }) },
+	       BYTES(HEADER "\1"));
+	expect(BAD "-" BAD BAD "-" BAD BAD BAD "-\xc3\xa9\x1e\x7f" BAD BAD
+		   " e: { cpu_id = 0 }, { e = ( \"" BAD "\"",
+	       NULL);
+}
+
+static void text_that_is_not_packed_is_an_array(void **state
+						__attribute__((unused)))
+{
+	record((struct field){ OF(
+		       { ARRAY("a", 2), OF({ INT(NULL, 8, 16),
+					     .flags = KTRAIL_FIELD_TEXT }) }) },
+	       BYTES(HEADER "h.i"));
+	expect_same_in(FORMAT_CTF2, BABELTRACE21);
+}
+
+static void metadata_may_span_packets(void **state __attribute__((unused)))
+{
+	static char value[10000];
+
+	memset(value, 'x', sizeof(value) - 1);
+	assert_null(schema_add_setting(&trace.schema, "long", value));
+	record((struct field){ OF({ U8("a") }) }, BYTES(HEADER "\7"));
+	expect_same_in(FORMAT_CTF1_PACKETS, "babeltrace2");
+	expect_same_in(FORMAT_CTF1_PACKETS, BABELTRACE21);
+	trace.dir.format = FORMAT_CTF1_PACKETS;
+	assert_contains(fixture_read(&trace, "babeltrace"), "{ a = 7 }");
+}
+
+static void identity_is_read_back(void **state __attribute__((unused)))
+{
+	struct trace_identity identity;
+
+	assert_int_equal(trace_dir_read_identity(trace.dir.fd, &identity),
+			 -ENOENT);
+	trace.schema.uuid[15] = 7;
+	assert_null(schema_add_setting(&trace.schema, SETTING_FORMAT, "ctf2"));
+	for (__s64 offset = -5; offset < 0; offset += 4) {
+		assert_null(schema_add_clock_step(&trace.schema,
+						  (struct clock_step){
+							  .offset = offset }));
+		assert_int_equal(
+			trace_dir_write_metadata(&trace.dir, &trace.schema), 0);
+	}
+	assert_int_equal(trace_dir_read_identity(trace.dir.fd, &identity), 0);
+	assert_memory_equal(identity.uuid, trace.schema.uuid, 16);
+	assert_int_equal(identity.format, FORMAT_CTF2);
+	assert_int_equal(identity.clock_offset, -5);
+}
+
 static void huge_lengths_end_at_once(void **state __attribute__((unused)))
 {
 	struct walk_record records[2];
@@ -330,6 +408,7 @@ static void expect_times(__u32 type, const char *bytes, size_t size, __u64 wrap)
 		*strchr(line, ' ') = 0;
 		assert_contains(fixture_read(&trace, "babeltrace"), line + 1);
 	}
+	expect_same_in(FORMAT_CTF2, BABELTRACE21);
 }
 
 #define EXTENDED "\x70\x11\x01\0\0\0\0\0\2\0\0\0"
@@ -383,7 +462,15 @@ int main(void)
 						set_up, tear_down),
 		cmocka_unit_test_setup_teardown(type_2_headers_give_full_times,
 						set_up, tear_down),
+		cmocka_unit_test_setup_teardown(invalid_utf8_is_replaced,
+						set_up, tear_down),
+		cmocka_unit_test_setup_teardown(
+			text_that_is_not_packed_is_an_array, set_up, tear_down),
+		cmocka_unit_test_setup_teardown(metadata_may_span_packets,
+						set_up, tear_down),
+		cmocka_unit_test_setup_teardown(identity_is_read_back, set_up,
+						tear_down),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	return cmocka_run_group_tests(tests, fetch_reader, NULL);
 }

@@ -13,6 +13,7 @@
 
 #include <cmocka.h>
 
+#include "output/metadata_file.h"
 #include "output/stream_file.h"
 
 struct trace_fixture {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "drain/metadata_sync.h"
+#include "output/metadata_file.h"
 
 void metadata_sync_init(struct metadata_sync *sync,
 			const struct session *session, struct trace_dir *dir)

@@ -10,12 +10,7 @@
 #include <unistd.h>
 
 #include "output/trace_dir.h"
-#include "tsdl.h"
 #include "util/message.h"
-
-#define METADATA "metadata"
-/* Readers take any other file for a stream, unless it starts with a dot. */
-#define METADATA_DRAFT ".metadata.new"
 
 static int is_content(const struct dirent *entry)
 {
@@ -137,40 +132,4 @@ int trace_dir_write(const struct trace_dir *dir, const char *name, int fd,
 		}
 	}
 	return 0;
-}
-
-static int replace_metadata(const struct trace_dir *dir, struct iovec text)
-{
-	int fd = trace_dir_create_file(dir, METADATA_DRAFT);
-	int err;
-
-	if (fd < 0)
-		return fd;
-	err = trace_dir_write(dir, METADATA, fd, &text, 1, 0);
-	/* Or a power failure could leave the new name on an empty file. */
-	if (!err && fdatasync(fd))
-		err = trace_dir_fail(dir, METADATA, errno);
-	close(fd);
-	if (!err && renameat(dir->fd, METADATA_DRAFT, dir->fd, METADATA))
-		err = trace_dir_fail(dir, METADATA, errno);
-	if (err)
-		unlinkat(dir->fd, METADATA_DRAFT, 0);
-	return err;
-}
-
-int trace_dir_write_metadata(struct trace_dir *dir, const struct schema *schema)
-{
-	struct iovec text;
-	int err;
-
-	if (!dir->has_metadata)
-		dir->clock_offset = schema_clock_offset(schema);
-	text.iov_base = tsdl_render(schema, dir->clock_offset, &text.iov_len);
-	if (!text.iov_base)
-		return fail_no_memory();
-	err = replace_metadata(dir, text);
-	free(text.iov_base);
-	if (!err)
-		dir->has_metadata = true;
-	return err;
 }

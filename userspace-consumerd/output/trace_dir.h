@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A trace directory and its metadata file. Knows nothing of the kernel. */
+/* A trace directory. Knows nothing of the kernel. */
 #ifndef KTRAIL_TRACE_DIR_H
 #define KTRAIL_TRACE_DIR_H
 
@@ -12,6 +12,7 @@ struct trace_dir {
 	int fd;
 	bool created; /* and not found empty */
 	bool has_metadata;
+	enum metadata_format format; /* if set, it overrides the session's */
 	__s64 clock_offset; /* as first written: stored times must not move */
 };
 
@@ -21,10 +22,6 @@ void trace_dir_close(struct trace_dir *dir);
 
 /* Takes back all that was written, after a failure to get started. */
 void trace_dir_remove(struct trace_dir *dir);
-
-/* Readers see the old text or the new, never a part of one. */
-int trace_dir_write_metadata(struct trace_dir *dir,
-			     const struct schema *schema);
 
 /* Returns a descriptor of a new private file. */
 int trace_dir_create_file(const struct trace_dir *dir, const char *name);

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "output/metadata_file.h"
 #include "recover/durable.h"
 #include "recover/trace.h"
 #include "util/message.h"
