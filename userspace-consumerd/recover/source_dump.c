@@ -10,6 +10,7 @@
 
 #include <libkdumpfile/kdumpfile.h>
 
+#include "recover/elf_map.h"
 #include "recover/flattened.h"
 #include "recover/source.h"
 #include "util/message.h"
@@ -18,6 +19,8 @@
 #define MIN_STORED_PAGE 24
 #define MIN_PAGE_SIZE 4096
 #define MAX_PAGE_SIZE (256 << 10)
+/* Hardly a page is read twice, and each read walks the library's cache. */
+#define CACHED_PAGES 8
 
 struct dump {
 	struct source source;
@@ -26,6 +29,7 @@ struct dump {
 	kdump_bmp_t *present; /* NULL if the format has no page map */
 	kdump_num_t page_size;
 	kdump_num_t nr_pages;
+	struct elf_map map; /* empty for other formats */
 };
 
 static bool dump_next_range(struct source *source, __u64 address,
@@ -52,7 +56,10 @@ static bool dump_read(struct source *source, __u64 address, void *data,
 		      size_t size)
 {
 	struct dump *dump = (struct dump *)source;
+	off_t offset = elf_map_find(&dump->map, address, size);
 
+	if (offset >= 0)
+		return pread(dump->fd, data, size, offset) == (ssize_t)size;
 	return kdump_read(dump->context, KDUMP_MACHPHYSADDR, address, data,
 			  &size) == KDUMP_OK;
 }
@@ -65,6 +72,7 @@ static void dump_close(struct source *source)
 		kdump_free(dump->context);
 	if (dump->fd >= 0)
 		close(dump->fd);
+	free(dump->map.segments);
 	free(dump);
 }
 
@@ -116,6 +124,7 @@ static int open_context(struct dump *dump, __u64 file_size)
 	/* A mapping of a file that is cut short would raise SIGBUS. */
 	kdump_set_number_attr(context, KDUMP_ATTR_FILE_MMAP_POLICY,
 			      KDUMP_MMAP_NEVER);
+	kdump_set_number_attr(context, "cache.size", CACHED_PAGES);
 	if (kdump_open_fd(context, dump->fd) != KDUMP_OK ||
 	    kdump_get_number_attr(context, KDUMP_ATTR_PAGE_SIZE,
 				  &dump->page_size) != KDUMP_OK ||
@@ -136,6 +145,8 @@ static int open_context(struct dump *dump, __u64 file_size)
 	dump->source.capacity = file_size;
 	if (strcmp(format, "elf"))
 		dump->source.capacity *= dump->page_size / MIN_STORED_PAGE;
+	else
+		elf_map_load(&dump->map, dump->fd);
 	return 0;
 }
 
