@@ -37,10 +37,9 @@ static int on_panic(struct notifier_block *block, unsigned long action,
 {
 	struct kt_session *session;
 
-	list_for_each_entry_lockless(session, &kt_sessions,
-				     node) if (READ_ONCE(session->state) ==
-					       KTRAIL_STATE_RUNNING)
-		note_panic(session, message);
+	list_for_each_entry_rcu(session, &kt_sessions, node, true)
+		if (READ_ONCE(session->state) == KTRAIL_STATE_RUNNING)
+			note_panic(session, message);
 	kt_region_write_back();
 	return NOTIFY_DONE;
 }
