@@ -15,7 +15,9 @@
 #define SLOTS 4
 #define OLDEST 6 /* the ring has wrapped */
 #define OPEN (OLDEST + SLOTS - 1)
-#define EVENTS_PER_PACKET 1000
+#ifndef EVENTS_PER_PACKET
+#define EVENTS_PER_PACKET 1000 /* they reach into the second page */
+#endif
 #define PACKET_BYTES (sizeof(struct ktrail_packet) + EVENTS_PER_PACKET * 8)
 #define EARLIER_LOSSES 50
 

@@ -32,9 +32,10 @@ static void read_back(const char *path)
 
 	assert_non_null(warnings);
 	assert_true(
-		asprintf(&command,
-			 "babeltrace2 --clock-seconds --no-delta '%s' 2>/dev/fd/%d",
-			 path, fileno(warnings)) > 0);
+		asprintf(
+			&command,
+			"babeltrace2 --clock-seconds --no-delta '%s' 2>/dev/fd/%d",
+			path, fileno(warnings)) > 0);
 	pipe = popen(command, "r");
 	free(command);
 	while (fgets(text.last, sizeof(text.last), pipe))
