@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Numbered events, and then the end of the machine. Each command logs
- * "ktrail_test: last number N", so that a test need not take the trace's word.
+ * the last number and the wall-clock time, so that a test need not take the
+ * trace's word.
  */
 
 #include <linux/delay.h>
 #include <linux/kprobes.h>
+#include <linux/timekeeping.h>
 
 #include <asm/apic.h>
 #include <asm/nmi.h>
@@ -29,7 +31,8 @@ static void emit_numbers(u64 count)
 
 static void log_last_number(void)
 {
-	pr_emerg("ktrail_test: last number %u\n", next_number - 1);
+	pr_emerg("ktrail_test: at %llu last number %u\n",
+		 ktime_get_real_fast_ns(), next_number - 1);
 }
 
 static int emit_and_live(u64 count)
@@ -79,7 +82,7 @@ static int panic_in_nmi(u64 count)
 		local_irq_disable();
 		emit_numbers(count);
 		WRITE_ONCE(victim, smp_processor_id());
-		/* After this gap the event cannot take the ordinary path. */
+		/* Too long for header type 1, so no ordinary path. */
 		mdelay(150);
 		ktrail_emit(&test_unfinished, next_number);
 		WRITE_ONCE(victim, -1);

@@ -1,0 +1,98 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2016
+# Real crashes, and recovery by every route. long/crash_routes.sh has the other
+# pairings of kernel, crash and route.
+
+# shellcheck source=tests/guest/support/crash.sh
+. "$ROOT/tests/guest/support/crash.sh"
+
+bad_regions_are_refused() {
+	local region
+
+	for region in 16M@0x4000000 16M@ 16M@0x8000000x 4k@0x8000000 nameless; do
+		expect_failure 1 'could not insert' \
+			insmod "$KTRAIL_KO" "persistent=$region"
+	done
+	assert_match 'the kernel uses that memory' "$(dmesg)"
+	assert_match 'write it as SIZE@ADDRESS' "$(dmesg)"
+}
+
+boots_memmap() {
+	if ((KTRAIL_BOOT == 1)); then
+		without_module bad_regions_are_refused
+		expect_failure 1 'holds no session' ktrail recover -o none
+	fi
+	crash_in_turn nmi task reset
+}
+
+host_memmap_and_hypervisor_dumps_keep_the_last_events_on_6_12() {
+	crash_guest boots_memmap --dump-on-panic dump --append "$MEMMAP"
+	check_in_turn reserved nmi task reset
+	check_in_turn hypervisor nmi task reset
+
+	head -c 1M dump1 >short
+	expect_failure 1 'holds no session.*cut short' ktrail recover short -o none
+	damaged_page_costs_one_packet dump2 hypervisor2
+	rm -f dump?
+}
+
+# damaged_page_costs_one_packet DUMP NAME: NAME was saved from DUMP.
+damaged_page_costs_one_packet() {
+	local offset
+
+	# A header between two events of "discard", with numbers near 10000.
+	offset=$(perl -0777 -ne \
+		'print $-[1] if /doomed\0{10}.\x27\0\0(.{6})doomed/s' "$1")
+	chmod u+w "$1"
+	printf '\377%.0s' {1..6} |
+		dd of="$1" seek="$offset" oflag=seek_bytes conv=notrunc status=none
+	save damaged "$1"
+	assert_eq "$(jq '[.sessions[].damage.packets] | add' damaged.json)" 1
+	assert_eq "$(jq '[.sessions[].packets] | add + 1' damaged.json)" \
+		"$(jq '[.sessions[].packets] | add' "$2.json")"
+	babeltrace2 damaged/discard >text 2>warnings
+	assert_match 'discarded 1 packet' "$(<warnings)"
+	has 'number = 0 '
+	has 'number = 19999 '
+}
+
+boots_one_nmi() {
+	crash_in_turn nmi
+}
+
+host_memmap_keeps_the_last_events_on_6_1() {
+	crash_guest boots_one_nmi --kernel 6.1 --append "$MEMMAP"
+	check_in_turn reserved nmi
+}
+
+host_kdump_and_makedumpfile_keep_the_last_events_on_6_1() {
+	check_kdump 6.1
+}
+
+host_what_is_no_dump_is_refused() {
+	: >empty
+	mkfifo pipe
+	expect_failure 1 'not a memory dump' ktrail recover "$ROOT/Makefile" -o out
+	expect_failure 1 'it is empty' ktrail recover empty -o out
+	expect_failure 1 'not a file' ktrail recover pipe -o out
+	expect_failure 1 'not a file' ktrail recover . -o out
+	expect_failure 1 'cannot open' ktrail recover missing -o out
+	expect_failure 2 '-o DIR' ktrail recover empty
+	[[ ! -e out ]] || fail 'a failure left its directory'
+}
+
+host_stored_images_give_the_same_events() {
+	local image trace
+
+	for image in "$ROOT"/tests/compat/crash-*.dump.zst; do
+		rm -rf stored
+		zstd -qdc "$image" >dump
+		save stored dump
+		assert_eq "$(jq '[.damage[], .sessions[].damage[]] | add' stored.json)" 0
+		for trace in stored/*; do
+			decode "$trace" --clock-seconds --no-delta
+		done >text
+		has kernel_panic:
+		zstd -qdc "${image%.dump.zst}.txt.zst" | diff - text
+	done
+}

@@ -1,0 +1,69 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The pairings of kernel, crash and route that ../crash.sh leaves out.
+
+# shellcheck source=tests/guest/support/crash.sh
+. "$ROOT/tests/guest/support/crash.sh"
+
+boots_reserve_mem() {
+	case $KTRAIL_BOOT in
+	1)
+		load_test_module
+		begin flight --overwrite --persistent --buffer-size 64k
+		die_by panic
+		;;
+	2)
+		without_module expect_failure 1 'only the module' \
+			ktrail recover -o none
+		create_is_refused
+		save reserved
+		ktrail create unsaved --persistent --buffer-size 64k
+		vm-reset
+		;;
+	3)
+		create_is_refused
+		ktrail create new --persistent --replace --buffer-size 64k
+		ktrail destroy new
+		expect_failure 1 'holds no session' ktrail recover -o none
+		;;
+	esac
+}
+
+host_reserve_mem_keeps_the_last_events_until_replaced() {
+	crash_guest boots_reserve_mem \
+		--append 'nokaslr reserve_mem=16M:2M:trace ktrail.persistent=trace'
+	check reserved flight 1 task
+}
+
+boots_reset_then_task() {
+	crash_in_turn reset task
+}
+
+host_memmap_and_hypervisor_dumps_keep_the_last_events_on_6_1() {
+	crash_guest boots_reset_then_task --kernel 6.1 --dump-on-panic dump \
+		--append "$MEMMAP"
+	check_in_turn reserved reset task
+	check_in_turn hypervisor reset task
+	rm -f dump?
+}
+
+host_kdump_and_makedumpfile_keep_the_last_events_on_6_12() {
+	check_kdump 6.12
+}
+
+# By default the kdump kernel starts before any panic notifier has run.
+boots_kdump_from_nmi() {
+	if [[ -e /proc/vmcore ]]; then
+		save vmcore
+		return
+	fi
+	load_kdump_kernel
+	load_test_module
+	begin flight --overwrite --buffer-size 64k
+	die_by panic_in_nmi
+}
+
+host_kdump_needs_no_panic_hook() {
+	crash_guest boots_kdump_from_nmi --memory 512M --append crashkernel=192M
+	check vmcore flight 1 nmi unnoted
+}
