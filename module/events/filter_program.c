@@ -280,8 +280,7 @@ static int test_glob(const struct subject *subject,
 	return match_glob(pattern, pattern + test->span, text, size);
 }
 
-static int run_test(const struct subject *subject,
-		    const struct ktrail_test *test)
+static int holds(const struct subject *subject, const struct ktrail_test *test)
 {
 	__u64 left, right;
 
@@ -307,8 +306,7 @@ int kt_filter_run(const struct ktrail_filter *filter, const __u8 *payload,
 	do {
 		const struct ktrail_test *test = &kt_filter_tests(filter)[next];
 
-		next = run_test(&subject, test) ? test->if_true :
-						  test->if_false;
+		next = holds(&subject, test) ? test->if_true : test->if_false;
 	} while (next < KTRAIL_FILTER_REJECT);
 	return next == KTRAIL_FILTER_ACCEPT;
 }
