@@ -16,7 +16,7 @@ ktrail-y += $(addprefix module/events/, \
 	catalog.o event.o emit.o native.o \
 	sched.o irq.o timer.o block.o net.o memory.o power.o \
 	syscall.o syscall_types.o user_string.o statedump.o trouble.o \
-	driver.o encode.o mark.o bridge.o tap.o \
+	driver.o declaration.o layout.o encode.o mark.o bridge.o tap.o \
 	filter.o filter_program.o context.o scope.o)
 
 ifeq ($(KTRAIL_TESTS),y)

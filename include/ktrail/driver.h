@@ -25,11 +25,14 @@ struct ktrail_event {
 	struct kt_type *type;
 };
 
-#define KTRAIL_EVENT(event, ...)                      \
-	static struct ktrail_event event = {          \
-		.name = #event,                       \
-		.fields = KTRAIL_FIELDS(__VA_ARGS__), \
+/* The unused first entry lets the list of fields be empty. */
+/* clang-format off */
+#define KTRAIL_EVENT(event, ...) \
+	static struct ktrail_event event = { \
+		.name = #event, \
+		.fields = &KTRAIL_FIELDS({}, ##__VA_ARGS__)[1], \
 	}
+/* clang-format on */
 
 /*
  * Offers the event to sessions. May sleep. Fails with -EEXIST if the name is
@@ -66,7 +69,8 @@ void __ktrail_emit(struct ktrail_event *event, const u64 *values, size_t count);
  *
  * Elements that are numbers have the smallest of u8, u16, u32 and u64 that
  * holds them. Any other elements are given as their values, in a u64 array.
- * An event whose values do not match its fields is counted as lost.
+ * There can be 32 values. An event whose values do not match its fields is
+ * counted as lost.
  */
 #define ktrail_emit(event, ...)                                               \
 	do {                                                                  \

@@ -31,17 +31,38 @@ struct ktrail_field {
 /* clang-format off */
 #define KTRAIL_FIELDS(...) ((const struct ktrail_field[]){ __VA_ARGS__, {} })
 
+/* It takes the name as text, since a name such as current may be a macro. */
+#define __KTRAIL_INT(text, width, how, ...) \
+	{ .name = text, .kind = KTRAIL_FIELD_INTEGER, .bits = (width), \
+	  .flags = (how), __VA_ARGS__ }
+
 /*
  * An integer of 1 to 64 bits. Options may follow, as in
- * KTRAIL_UINT(port, 16, .flags = KTRAIL_FIELD_BIG_ENDIAN, .align = 16, .base = 16)
+ * KTRAIL_BE_UINT(port, 16, .align = 16, .base = 16)
  */
 #define KTRAIL_UINT(field, width, ...) \
 	{ .name = #field, .kind = KTRAIL_FIELD_INTEGER, .bits = (width), \
 	  __VA_ARGS__ }
 #define KTRAIL_INT(field, width, ...) \
-	KTRAIL_UINT(field, width, .flags = KTRAIL_FIELD_SIGNED, __VA_ARGS__)
+	__KTRAIL_INT(#field, width, KTRAIL_FIELD_SIGNED, __VA_ARGS__)
 #define KTRAIL_HEX(field, width, ...) \
-	KTRAIL_UINT(field, width, .base = 16, __VA_ARGS__)
+	__KTRAIL_INT(#field, width, 0, .base = 16, __VA_ARGS__)
+
+/* The order is that in the trace. The value is given in the CPU's order. */
+#define KTRAIL_BE_UINT(field, width, ...) \
+	__KTRAIL_INT(#field, width, KTRAIL_FIELD_BIG_ENDIAN, \
+		     __VA_ARGS__)
+#define KTRAIL_LE_UINT(field, width, ...) \
+	__KTRAIL_INT(#field, width, KTRAIL_FIELD_LITTLE_ENDIAN, \
+		     __VA_ARGS__)
+#define KTRAIL_BE_INT(field, width, ...) \
+	__KTRAIL_INT(#field, width, \
+		     KTRAIL_FIELD_BIG_ENDIAN | KTRAIL_FIELD_SIGNED, \
+		     __VA_ARGS__)
+#define KTRAIL_LE_INT(field, width, ...) \
+	__KTRAIL_INT(#field, width, \
+		     KTRAIL_FIELD_LITTLE_ENDIAN | KTRAIL_FIELD_SIGNED, \
+		     __VA_ARGS__)
 
 /* An option that makes an integer an enumeration. */
 #define KTRAIL_LABELS(...) \
@@ -50,10 +71,10 @@ struct ktrail_field {
 #define KTRAIL_LABEL(label, value) KTRAIL_RANGE(label, value, value)
 
 /* The kernel does no floating point, so the value is the number's bits. */
-#define KTRAIL_FLOAT(field) \
-	{ .name = #field, .kind = KTRAIL_FIELD_FLOAT, .bits = 32 }
-#define KTRAIL_DOUBLE(field) \
-	{ .name = #field, .kind = KTRAIL_FIELD_FLOAT, .bits = 64 }
+#define KTRAIL_FLOAT(field, ...) \
+	{ .name = #field, .kind = KTRAIL_FIELD_FLOAT, .bits = 32, __VA_ARGS__ }
+#define KTRAIL_DOUBLE(field, ...) \
+	{ .name = #field, .kind = KTRAIL_FIELD_FLOAT, .bits = 64, __VA_ARGS__ }
 
 #define KTRAIL_STRING(field) { .name = #field, .kind = KTRAIL_FIELD_STRING }
 
@@ -65,9 +86,12 @@ struct ktrail_field {
 #define KTRAIL_SEQUENCE(field, count, ...) \
 	{ .name = #field, .kind = KTRAIL_FIELD_SEQUENCE, .ref = #count, \
 	  .children = KTRAIL_FIELDS(__VA_ARGS__) }
+/* An element that makes its array or sequence text. */
+#define KTRAIL_CHAR __KTRAIL_INT("", 8, KTRAIL_FIELD_TEXT)
 /* Text in an array of @count bytes. */
 #define KTRAIL_TEXT(field, count) \
-	KTRAIL_ARRAY(field, count, KTRAIL_UINT(, 8, .flags = KTRAIL_FIELD_TEXT))
+	{ .name = #field, .kind = KTRAIL_FIELD_ARRAY, .length = (count), \
+	  .children = KTRAIL_FIELDS(KTRAIL_CHAR) }
 
 #define KTRAIL_STRUCT(field, ...) \
 	{ .name = #field, .kind = KTRAIL_FIELD_STRUCT, \

@@ -4,6 +4,7 @@
 #include <linux/export.h>
 #include <linux/rculist.h>
 
+#include "declaration.h"
 #include "driver.h"
 #include "emit.h"
 #include "encode.h"
@@ -41,8 +42,11 @@ int kt_driver_register(struct ktrail_event *event, u32 type_flags)
 	struct kt_type *type;
 
 	if (!event->name || !*event->name ||
-	    strlen(event->name) >= KTRAIL_EVENT_NAME_SIZE)
+	    strlen(event->name) >= KTRAIL_EVENT_NAME_SIZE) {
+		pr_err("ktrail: an event needs a name of 1 to %d bytes\n",
+		       KTRAIL_EVENT_NAME_SIZE - 1);
 		return -EINVAL;
+	}
 	error = kt_fields_check(event->fields, &culprit);
 	if (error) {
 		pr_err("ktrail: event %s: %s %s\n", event->name, culprit,

@@ -359,7 +359,9 @@ void kt_events_remove_type(struct kt_type *type)
 
 	list_for_each_entry(event, &type->events, in_type)
 		disable(event);
-	kt_events_synchronize();
+	/* A session that has freed its events has waited for their probes. */
+	if (!list_empty(&type->events))
+		kt_events_synchronize();
 
 	list_for_each_entry_safe(event, next, &type->events, in_type)
 		free_event(event);

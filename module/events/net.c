@@ -27,8 +27,7 @@ enum {
 };
 
 /* clang-format off */
-#define WIRE(name, bits, ...) \
-	KTRAIL_UINT(name, bits, .flags = KTRAIL_FIELD_BIG_ENDIAN, __VA_ARGS__)
+#define WIRE KTRAIL_BE_UINT
 
 #define TRANSPORT_FIELDS \
 	KTRAIL_UINT(transport_header_type, 8, KTRAIL_LABELS( \

@@ -11,11 +11,7 @@ KTRAIL_EVENT(test_sized, KTRAIL_UINT(length, 32),
 	     KTRAIL_SEQUENCE(bytes, length, KTRAIL_UINT(, 8)));
 KTRAIL_EVENT(test_clock, KTRAIL_UINT(before, 64));
 KTRAIL_EVENT(test_counted, KTRAIL_UINT(writer, 32), KTRAIL_UINT(number, 32));
-
-static struct ktrail_event test_empty = {
-	.name = "test_empty",
-	.fields = (const struct ktrail_field[]){ {} },
-};
+KTRAIL_EVENT(test_empty);
 
 /* More than the compact header of type 1 has ids for. */
 static struct {
