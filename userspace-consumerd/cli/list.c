@@ -191,7 +191,7 @@ static int run_list(struct arguments *arguments)
 
 const struct command list_command = {
 	.name = "list",
-	.synopsis = "[GLOB] [--fields] [--json]",
+	.synopsis = "[GLOB] [--fields] [--json] [--contexts]",
 	.summary = "List the events that can be recorded",
 	.examples = "  ktrail list 'sched_*'\n"
 		    "  ktrail list syscall:openat --fields\n"
