@@ -90,7 +90,10 @@ test_bridged_events_come_back_with_their_cpu() {
 	for value in 11 12; do
 		echo 0 >/sys/devices/system/cpu/cpu1/online
 		echo 1 >/sys/devices/system/cpu/cpu1/online
-		taskset -c 1 bash -c "echo $value >/proc/self/oom_score_adj"
+		# The event is opened again in the background.
+		wait_for 'taskset -c 1 bash -c "echo $value >/proc/self/oom_score_adj"
+			ktrail status s --json |
+				jq -e ".sessions[0].channels[0].recorded == $value - 10"'
 	done
 	ktrail stop s
 	keep trace

@@ -174,7 +174,7 @@ verify_contexts_are_what_the_task_sees() {
 	has " $(<ids) vpid=1 vtid=1 vppid=0 procname=\"sh\" prio=24 nice=4 cpu_id=1 "
 	has ' uid=12 euid=12 suid=12 gid=34 egid=34 sgid=34 vuid=12 veuid=12 vsuid=12 vgid=34 vegid=34 vsgid=34 cgroup_id=[0-9]+ '
 	has " $(<namespaces)irq_context=\( \"task\" : container=0 \) interruptible=1 preemptible=1 need_reschedule=[01] migratable=0 "
-	decode1 trace >/dev/null
+	read_cleanly "^$|Skipping directory 'symbols'" babeltrace trace >/dev/null
 }
 
 # The last switch of a task comes when it has no namespaces, and maybe no id.
