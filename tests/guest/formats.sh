@@ -1,0 +1,87 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The metadata formats, and ktrail check, on real recordings.
+
+# shellcheck source=tests/guest/support/babeltrace21.sh
+. "$ROOT/tests/guest/support/babeltrace21.sh"
+
+# same_but_for_empty_strings TEXT-OF-2.0 TEXT-OF-2.1
+#
+# For an empty string, Babeltrace 2.0 may show the field's previous value.
+same_but_for_empty_strings() {
+	assert_eq "$(wc -l <"$1")" "$(wc -l <"$2")"
+	paste -d '\n' "$1" "$2" | awk '{
+		old = $0
+		getline new
+		for (rest = new; match(rest, / [a-z_]+ = ""/); rest = substr(rest, RSTART + RLENGTH)) {
+			start = substr(rest, RSTART, RLENGTH - 1)
+			sub(start "[^\"]*", start, old)
+		}
+		if (old != new) {
+			print old "\n" new
+			exit 1
+		}
+	}'
+}
+
+test_every_format_gives_the_same_events() {
+	ktrail record -o trace --buffer-size 16M -c tid,procname,irq_context \
+		-e 'sched_*,irq_*,net_*,syscall_*,sock:*,tcp:*,signal:*,task:*,ipi:*' -- \
+		bash -c 'ktrail mark "a \"mark\""; ! : >/dev/tcp/127.0.0.1/9' 2>"$OUT/said"
+	keep trace
+}
+
+verify_every_format_gives_the_same_events() {
+	decode trace >ctf1
+	assert_match ' sched_switch: .*procname = ' "$(<ctf1)"
+	assert_match ' sock:inet_sock_set_state: .*"TCP_SYN_SENT"' "$(<ctf1)"
+	assert_match ' net_dev_queue: .*dest_port = 9,' "$(<ctf1)"
+	assert_eq "$(ktrail check --json trace | jq '.traces[0].events')" \
+		"$(wc -l <ctf1)" "events that the check counts"
+
+	reformat trace ctf1-packets
+	assert_eq "$(od -An -N4 -tx4 trace/metadata)" " 75d11d57"
+	decode trace | cmp - ctf1
+	assert_eq "$(read_cleanly '^$|Unknown value .* in enum' babeltrace trace | wc -l)" \
+		"$(wc -l <ctf1)"
+	decode21 trace >ctf1-by-2.1
+
+	reformat trace ctf2
+	assert_eq "$(jq --seq -r .type trace/metadata | uniq | xargs)" \
+		"preamble trace-class clock-class data-stream-class event-record-class"
+	decode21 trace >ctf2
+	cmp ctf1-by-2.1 ctf2
+	same_but_for_empty_strings ctf1 ctf2
+	ktrail check trace
+}
+
+test_trace_in_progress_is_checked_but_not_repaired() {
+	local recorder
+
+	ktrail record -o trace -e sched_switch --flush-period 20ms &
+	recorder=$!
+	wait_for test -s trace/kernel_0 -o -s trace/kernel_1
+	assert_match 'still being written' "$(ktrail check trace)"
+	expect_failure 1 'being written; stop' ktrail check --repair trace
+	kill "$recorder"
+	wait "$recorder"
+	assert_match 'No damage' "$(ktrail check --repair trace)"
+}
+
+test_check_counts_the_losses_that_babeltrace_reports() {
+	# shellcheck disable=SC2016
+	ktrail record -o trace -e syscall:write --buffer-size 8k --packet-size 4k -- \
+		sh -c 'kill -STOP $PPID; dd if=/dev/zero of=/dev/null bs=1 count=2000
+			kill -CONT $PPID'
+	keep trace
+}
+
+verify_check_counts_the_losses_that_babeltrace_reports() {
+	local lost
+
+	lost=$(babeltrace2 trace 2>&1 >text |
+		awk '/Tracer discarded/ { sum += $4 } END { print sum }')
+	((lost > 1000))
+	assert_eq "$(ktrail check --json trace | jq -c '.traces[0] | [.events, .lost]')" \
+		"[$(wc -l <text),$lost]"
+}
