@@ -141,6 +141,16 @@ host_chunks_are_checked_as_one_recording() {
 	assert_match 'chunk-000020/kernel_0: it does not carry on' "$(<out)"
 }
 
+host_ctf2_chunks_read_as_one() {
+	SAMPLE=$COMPAT/1-ctf2
+	make_chunks
+	decode21 "$SAMPLE" >whole
+	decode21 rec | cmp - whole
+	# Streams that were not joined would not show the gap.
+	rm -r rec/chunk-000002
+	assert_match 'discarded 1 packet' "$(babeltrace21 rec 2>&1 >/dev/null)"
+}
+
 host_packed_chunks_are_read_and_leave_nothing() {
 	local before
 
@@ -156,6 +166,9 @@ host_packed_chunks_are_read_and_leave_nothing() {
 	tar -C rec --remove-files -caf rec/chunk-000002.tar.zst chunk-000002
 	assert_eq "$(report rec .)" "$before"
 	assert_eq "$(report rec/chunk-000002.tar.zst '.traces[].packets')" 1
+
+	tar -caf all.tar.zst rec
+	expect_failure 1 'has packed chunks inside' ktrail check all.tar.zst
 
 	truncate -s -1 chunk-000001/kernel_0
 	pack chunk-000001 rec/chunk-000001.tar.zst

@@ -351,6 +351,23 @@ static void metadata_may_span_packets(void **state __attribute__((unused)))
 	assert_contains(fixture_read(&trace, "babeltrace"), "{ a = 7 }");
 }
 
+static void second_channel_has_its_own_events(void **state
+					      __attribute__((unused)))
+{
+	const struct channel other = { .id = 4,
+				       .name = "d",
+				       .header_type = KTRAIL_HEADER_TYPE2 };
+	const struct event event = { .name = "other" };
+
+	declare(KTRAIL_HEADER_TYPE1, (struct field){}, (struct field){});
+	assert_null(schema_add_channel(&trace.schema, &other));
+	assert_null(schema_add_event(&trace.schema, other.id, &event));
+	trace.file.last.stream_id = other.id;
+	store(BYTES("\0\0\0\0\0\0"));
+	assert_contains(fixture_read(&trace, "babeltrace2"), "other:");
+	expect_same_in(FORMAT_CTF2, BABELTRACE21);
+}
+
 static void identity_is_read_back(void **state __attribute__((unused)))
 {
 	struct trace_identity identity;
@@ -470,6 +487,8 @@ int main(void)
 						set_up, tear_down),
 		cmocka_unit_test_setup_teardown(identity_is_read_back, set_up,
 						tear_down),
+		cmocka_unit_test_setup_teardown(
+			second_channel_has_its_own_events, set_up, tear_down),
 	};
 
 	return cmocka_run_group_tests(tests, fetch_reader, NULL);

@@ -84,23 +84,45 @@ static int search_archive(struct search *search, const char *archive)
 	return err;
 }
 
-static int search_entry(struct search *search, const char *path)
+static int search_packed(struct search *search, const char *archive)
 {
+	if (search->archive)
+		return fail(
+			ENOTSUP,
+			"'%s' has packed chunks inside it; unpack it with 'tar -xf' first",
+			search->archive);
+	return search_archive(search, archive);
+}
+
+/*
+ * A consumer may pack a chunk after it was listed, and then removes it bit by
+ * bit. So the archive stands in for the directory, whether listed or not.
+ */
+static int search_entry(struct search *search, const char *path, bool *packed)
+{
+	char archive[PATH_MAX + sizeof(PACK_SUFFIX)];
 	struct stat status;
 
-	if (lstat(path, &status))
-		return 0;
-	/* A chunk that has been packed may be half removed. */
-	if (S_ISDIR(status.st_mode) &&
-	    (search->archive || !is_file(path, "", PACK_SUFFIX)))
+	snprintf(archive, sizeof(archive), "%s" PACK_SUFFIX, path);
+	*packed = is_file(path, "", PACK_SUFFIX);
+	if (*packed)
+		return search_packed(search, archive);
+	if (has_pack_suffix(path) && is_file(path, "", ""))
+		return search_packed(search, path);
+	if (!lstat(path, &status) && S_ISDIR(status.st_mode))
 		return search_directory(search, path);
-	if (!search->archive && has_pack_suffix(path) && is_file(path, "", ""))
-		return search_archive(search, path);
 	return 0;
+}
+
+static bool is_archive_of(const char *name, const char *chunk)
+{
+	return chunk && !strncmp(name, chunk, strlen(chunk)) &&
+	       !strcmp(name + strlen(chunk), PACK_SUFFIX);
 }
 
 static int search_directory(struct search *search, const char *path)
 {
+	const char *last_packed = NULL;
 	struct listing listing;
 	int err = listing_read(&listing, AT_FDCWD, path);
 
@@ -115,12 +137,17 @@ static int search_directory(struct search *search, const char *path)
 		err = offer(search, path);
 	for (int i = 0; !err && i < listing.count; i++) {
 		const char *name = listing.entries[i]->d_name;
+		bool packed = false;
 		char *child;
 
-		if (*name == '.' || !strcmp(name, "lost+found"))
+		if (*name == '.' || !strcmp(name, "lost+found") ||
+		    is_archive_of(name, last_packed))
 			continue;
 		child = path_join(path, name);
-		err = child ? search_entry(search, child) : fail_no_memory();
+		err = child ? search_entry(search, child, &packed) :
+			      fail_no_memory();
+		if (packed)
+			last_packed = name;
 		free(child);
 	}
 	listing_free(&listing);
