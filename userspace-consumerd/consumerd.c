@@ -11,7 +11,6 @@
 #include "drain/drain.h"
 #include "util/message.h"
 #include "util/signals.h"
-#include "util/units.h"
 
 #define IN(member) offsetof(struct arguments, member), false
 
@@ -20,7 +19,8 @@ static const char usage[] =
 	"\n"
 	"Drain session NAME into a CTF trace. Waits for the start, and ends once\n"
 	"the session has stopped and is drained. SIGINT and SIGTERM finish the\n"
-	"trace and leave the session running.\n"
+	"trace and leave the session running. SIGUSR1 takes a snapshot of an\n"
+	"overwrite session, and SIGUSR2 closes a chunk.\n"
 	"\n"
 	"Options:\n";
 
@@ -34,15 +34,16 @@ static const char examples[] =
 struct arguments {
 	const char *name;
 	struct drain_options drain;
-	bool daemon;
 	bool version;
 };
 
 static const struct option_spec specs[] = {
-	{ 'o', "output", "DIR", "a new or empty directory", option_text,
-	  IN(drain.directory) },
+	{ 'o', "output", "DIR", "a new or empty directory, or one to resume",
+	  option_text, IN(drain.directory) },
 	{ 0, "daemon", NULL, "go to the background once attached", option_flag,
-	  IN(daemon) },
+	  IN(drain.detached) },
+	{ 0, "format", "FORMAT", "the metadata: ctf1, ctf1-packets or ctf2",
+	  option_format, IN(drain.format) },
 	{ 0, "version", NULL, "show the version", option_flag, IN(version) },
 	{},
 };
@@ -66,7 +67,7 @@ static void parse_arguments(int argc, char **argv, struct arguments *arguments)
 		fputs(examples, stdout);
 		exit(EXIT_SUCCESS);
 	}
-	if (first < 0)
+	if (first < 0 || drain_options_settle(&arguments->drain))
 		exit(EXIT_USAGE);
 	if (arguments->version) {
 		puts("ktrail-consumerd " KTRAIL_VERSION);
@@ -106,58 +107,44 @@ static int fork_daemon(void)
 /* Lets go of the caller's terminal and pipes, which it may be waiting on. */
 static void report_ready(int ready_fd)
 {
-	int null = open("/dev/null", O_RDWR | O_CLOEXEC);
-
-	message_use_syslog();
-	if (null >= 0) {
-		for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-			dup2(null, fd);
-		close(null);
-	}
+	message_detach();
 	if (write(ready_fd, "", 1) < 0)
 		notice("the starting process has gone: %m");
 	close(ready_fd);
 }
 
-static int consume(struct session *session, const struct arguments *arguments,
-		   int ready_fd)
+static int consume(struct session *session, const struct drain_options *options,
+		   int signal_fd, int ready_fd)
 {
-	const char *directory = arguments->drain.directory;
-	int signal_fd = signals_open(0);
-	struct drain_totals totals;
-	struct drain *drain;
-	int wake, err;
+	struct drain *drain = drain_open(session, options);
+	struct signalfd_siginfo info;
+	int wake;
 
-	if (signal_fd < 0)
-		return signal_fd;
-	drain = drain_open(session, &arguments->drain);
 	if (!drain)
 		return -EIO;
-	if (arguments->daemon)
+	if (options->detached)
 		report_ready(ready_fd);
-
-	wake = drain_wait(drain, signal_fd, NEVER);
-	err = drain_finish(drain, &totals);
-	if (wake < 0 || err)
-		return fail(EIO, "the trace in %s ends early, after %s",
-			    directory, format_size(totals.bytes).text);
-	notice("%llu events lost, %s in %s", totals.lost,
-	       format_size(totals.bytes).text, directory);
-	return 0;
+	while ((wake = drain_wait(drain, signal_fd, NEVER)) == DRAIN_INPUT) {
+		info = signals_next(signal_fd);
+		if (!drain_take_request(drain, &info))
+			break;
+	}
+	return drain_finish(drain, wake < 0 ? wake : 0);
 }
 
 int main(int argc, char **argv)
 {
 	struct arguments arguments = { .drain = drain_defaults };
 	struct session session;
-	int ready_fd = 0, err;
+	int ready_fd = 0, signal_fd, err;
 
 	parse_arguments(argc, argv, &arguments);
-	if (arguments.daemon)
+	if (arguments.drain.detached)
 		ready_fd = fork_daemon();
-	if (ready_fd < 0 || session_open(&session, arguments.name))
+	signal_fd = ready_fd < 0 ? ready_fd : signals_open(0);
+	if (signal_fd < 0 || session_open(&session, arguments.name))
 		return EXIT_FAILURE;
-	err = consume(&session, &arguments, ready_fd);
+	err = consume(&session, &arguments.drain, signal_fd, ready_fd);
 	session_close(&session);
 	return err ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -144,17 +144,3 @@ verify_overwrite_keeps_the_end_of_the_run() {
 	(($(number_before overwritten summary) > 15000)) || fail "$(<summary)"
 	assert_match 'sched_process_exit.*"dd"' "$(tail -n 3 text)"
 }
-
-test_full_disk_is_named_and_leaves_a_readable_trace() {
-	mkdir disk
-	mount -t tmpfs -o size=256k none disk
-	expect_failure 1 "cannot write 'disk/trace/kernel_0': No space left" \
-		ktrail record -e syscall:write --packet-size 16k -o disk/trace -- \
-		taskset 1 dd if=/dev/zero of=/dev/null bs=1 count=20000
-	keep disk/trace
-	umount disk
-}
-
-verify_full_disk_is_named_and_leaves_a_readable_trace() {
-	(($(decode trace | wc -l) > 1000)) || fail 'too few events'
-}

@@ -69,6 +69,7 @@ test_overwrite_mode_keeps_the_newest_events() {
 }
 
 verify_overwrite_mode_keeps_the_newest_events() {
+	rm trace/state_0
 	overwritten=1 check_storm
 	babeltrace2 --no-delta trace 2>/dev/null | flatten >text
 	# The last event of a CPU is the last of one of its contexts.

@@ -5,8 +5,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "drain/ring_copy.h"
+#include "drain/snapshot/history.h"
 #include "trace_fixture.h"
+#include "util/tree.h"
 
 #define SLOT_SIZE 128
 #define NR_SLOTS 4
@@ -18,7 +19,7 @@ static struct ktrail_ring ring;
 static __u8 data[NR_SLOTS * SLOT_SIZE];
 static const struct ring_view view = { &ring, data, sizeof(data), SLOT_SIZE };
 
-static int set_up(void **state __attribute__((unused)))
+static int set_up(void **state)
 {
 	const struct channel channel = {
 		.name = "c",
@@ -33,7 +34,7 @@ static int set_up(void **state __attribute__((unused)))
 	return 0;
 }
 
-static int tear_down(void **state __attribute__((unused)))
+static int tear_down(void **state)
 {
 	fixture_close(&trace);
 	return 0;
@@ -67,8 +68,8 @@ static const char *decode(void)
 	return fixture_read(&trace, "babeltrace2");
 }
 
-static void loss_before_the_first_and_after_the_last_packet_is_counted(
-	void **state __attribute__((unused)))
+static void
+loss_before_the_first_and_after_the_last_packet_is_counted(void **state)
 {
 	const struct ktrail_packet *packet = produce(1, 5);
 
@@ -79,14 +80,13 @@ static void loss_before_the_first_and_after_the_last_packet_is_counted(
 	assert_null(strstr(decode(), "packet"));
 }
 
-static void loss_is_counted_in_a_stream_without_packets(void **state
-							__attribute__((unused)))
+static void loss_is_counted_in_a_stream_without_packets(void **state)
 {
 	assert_int_equal(stream_file_finish(&trace.file, 3, 9), 0);
 	assert_contains(decode(), "discarded 3 events");
 }
 
-static void no_loss_adds_no_packet(void **state __attribute__((unused)))
+static void no_loss_adds_no_packet(void **state)
 {
 	const struct ktrail_packet *packet = produce(1, 0);
 
@@ -95,8 +95,7 @@ static void no_loss_adds_no_packet(void **state __attribute__((unused)))
 	assert_int_equal(lseek(trace.file.fd, 0, SEEK_END), USED);
 }
 
-static void failed_write_leaves_whole_packets(void **state
-					      __attribute__((unused)))
+static void failed_write_leaves_whole_packets(void **state)
 {
 	const struct ktrail_packet *packets[] = { produce(1, 0),
 						  produce(2, 0) };
@@ -120,8 +119,7 @@ static void failed_write_leaves_whole_packets(void **state
 	assert_contains(decode(), "[0.000000001] e");
 }
 
-static void clock_offset_stays_as_first_written(void **state
-						__attribute__((unused)))
+static void clock_offset_stays_as_first_written(void **state)
 {
 	const struct ktrail_packet *packet = produce(1, 0);
 	struct clock_step step = { .offset = 7000000002 };
@@ -134,20 +132,87 @@ static void clock_offset_stays_as_first_written(void **state
 	assert_contains(decode(), "[7.000000003] e");
 }
 
-static __u64 copy_out(const struct ring_window *window)
-{
-	__u64 events;
+static struct history history;
 
-	assert_int_equal(ring_copy_to_file(&view, window, trace.schema.channels,
-					   &trace.file, &events),
-			 0);
-	return events;
+static void capture(void)
+{
+	assert_int_equal(history_capture(&history, &view, false, NEVER), 0);
+	history.channel = trace.schema.channels;
 }
 
-static void copy_closes_the_open_packet(void **state __attribute__((unused)))
+static __u64 copy_out(__u64 since)
+{
+	struct history_totals totals = {};
+
+	assert_int_equal(history_write(&history, since, &trace.file, &totals),
+			 0);
+	history_free(&history);
+	return totals.events;
+}
+
+static void copy_counts_only_the_losses_in_its_window(void **state)
+{
+	for (int sequence = 1; sequence < 7; sequence++)
+		produce(sequence, sequence < 5 ? 100 : 103);
+	ring.lost = 110;
+	ring.frozen_lost = 7;
+	capture();
+
+	assert_int_equal(copy_out(0), NR_SLOTS - 1);
+	assert_contains(decode(), "discarded 3 events");
+	assert_null(strstr(strstr(decode(), "discarded") + 1, "discarded"));
+}
+
+static void resume_with(off_t length)
+{
+	assert_int_equal(ftruncate(trace.file.fd, length), 0);
+	assert_int_equal(stream_file_close(&trace.file), 0);
+	trace.file.last.packet_seq_num = 0;
+	assert_int_equal(stream_file_resume(&trace.file, &trace.dir), 0);
+}
+
+static void resuming_cuts_a_packet_that_ends_at_any_byte(void **state)
+{
+	const struct ktrail_packet *packets[] = { produce(1, 0),
+						  produce(2, 0) };
+
+	for (size_t part = 0; part < USED; part++) {
+		assert_int_equal(stream_file_reset(&trace.file), 0);
+		assert_int_equal(stream_file_append(&trace.file, packets, 2),
+				 0);
+		resume_with(USED + part);
+		assert_int_equal(lseek(trace.file.fd, 0, SEEK_END), USED);
+		assert_int_equal(trace.file.last.packet_seq_num, 1);
+	}
+}
+
+static void resuming_takes_back_the_last_count_of_losses(void **state)
+{
+	const struct ktrail_packet *packet = produce(1, 0);
+
+	assert_int_equal(stream_file_append(&trace.file, &packet, 1), 0);
+	assert_int_equal(stream_file_finish(&trace.file, 3, 9), 0);
+	resume_with(trace.file.size);
+	packet = produce(2, 5);
+	assert_int_equal(stream_file_append(&trace.file, &packet, 1), 0);
+	assert_contains(decode(), "discarded 5 events");
+}
+
+static void resuming_leaves_a_damaged_file_alone(void **state)
+{
+	const struct ktrail_packet *packets[] = { produce(1, 0),
+						  produce(2, 0) };
+
+	assert_int_equal(stream_file_append(&trace.file, packets, 2), 0);
+	assert_int_equal(pwrite(trace.file.fd, "x", 1, 0), 1);
+	assert_int_equal(stream_file_close(&trace.file), 0);
+	assert_int_equal(stream_file_resume(&trace.file, &trace.dir), -EBADMSG);
+	assert_int_equal(tree_size(trace.dir.fd, trace.file.name), 2 * USED);
+}
+
+static void copy_closes_the_open_packet(void **state)
 {
 	struct ktrail_packet *open;
-	struct ring_window window;
 
 	for (int sequence = 1; sequence < 7; sequence++)
 		produce(sequence, 0);
@@ -157,29 +222,25 @@ static void copy_closes_the_open_packet(void **state __attribute__((unused)))
 	ring.head = 7 * SLOT_SIZE + USED;
 	ring.commit = ring.head;
 
-	ring_window_take(&view, &window);
-	assert_int_equal(copy_out(&window), NR_SLOTS);
+	capture();
+	assert_int_equal(copy_out(0), NR_SLOTS);
 	assert_contains(decode(), "[0.000000004] e");
 	assert_contains(decode(), "[0.000000007] e");
 }
 
-static void copy_leaves_out_what_the_writer_has_claimed(void **state
-							__attribute__((unused)))
+static void copy_leaves_out_what_the_writer_has_claimed(void **state)
 {
-	struct ring_window window;
-
 	for (int sequence = 1; sequence <= NR_SLOTS; sequence++)
 		produce(sequence, 0);
-	ring_window_take(&view, &window);
+	capture();
 	/* Only head shows it: the old packet's bytes are still intact. */
 	ring.head++;
 
-	assert_int_equal(copy_out(&window), NR_SLOTS - 1);
+	assert_int_equal(copy_out(0), NR_SLOTS - 1);
 	assert_null(strstr(decode(), "[0.000000001] e"));
 }
 
-static void copy_refuses_an_impossible_size(void **state
-					    __attribute__((unused)))
+static void copy_refuses_an_impossible_size(void **state)
 {
 	struct ktrail_packet *packet = (struct ktrail_packet *)produce(1, 0);
 	struct ktrail_packet *copy = malloc(SLOT_SIZE);
@@ -214,6 +275,18 @@ int main(void)
 			tear_down),
 		cmocka_unit_test_setup_teardown(copy_refuses_an_impossible_size,
 						set_up, tear_down),
+		cmocka_unit_test_setup_teardown(
+			copy_counts_only_the_losses_in_its_window, set_up,
+			tear_down),
+		cmocka_unit_test_setup_teardown(
+			resuming_cuts_a_packet_that_ends_at_any_byte, set_up,
+			tear_down),
+		cmocka_unit_test_setup_teardown(
+			resuming_takes_back_the_last_count_of_losses, set_up,
+			tear_down),
+		cmocka_unit_test_setup_teardown(
+			resuming_leaves_a_damaged_file_alone, set_up,
+			tear_down),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -74,14 +74,14 @@ static int take_header_type(const char *option, char *text, void *field)
 
 static const struct option_spec select_options[] = {
 	{ 'e', "event", "EVENT,...", "events to record; may be repeated",
-	  option_patterns, IN(events) },
+	  option_patterns, IN(request.events) },
 	{},
 };
 
 static const struct option_spec filter_options[] = {
 	{ 'f', "filter", "FILTER",
 	  "keep only the events that match, as in 'ret < 0'", take_filter,
-	  IN(filter) },
+	  IN(request.filter) },
 	{},
 };
 
@@ -104,21 +104,22 @@ static const struct option_spec output_options[] = {
 };
 
 static const struct option_spec channel_options[] = {
-	{ 0, "channel", "C", "the channel to use", option_text, IN(channel) },
+	{ 0, "channel", "C", "the channel to use", option_text,
+	  IN(request.channel) },
 	{},
 };
 
 static const struct option_spec buffer_options[] = {
 	{ 'c', "context", "NAME,...",
 	  "add these to every event, as in tid,procname", option_patterns,
-	  IN(buffer.context_names) },
+	  IN(request.buffer.context_names) },
 	{ 0, "buffer-size", "SIZE",
 	  "the buffer of each CPU, as in 64k or 16MiB", take_buffer_size,
-	  IN(buffer) },
+	  IN(request.buffer) },
 	{ 0, "packet-size", "SIZE", "the unit in which a buffer is drained",
-	  take_packet_size, IN(buffer) },
+	  take_packet_size, IN(request.buffer) },
 	{ 0, "header-type", "1|2|auto", "event headers of 4 or 6 bytes (auto)",
-	  take_header_type, IN(buffer.header_type) },
+	  take_header_type, IN(request.buffer.header_type) },
 	{},
 };
 
@@ -134,6 +135,23 @@ static const struct option_spec session_options[] = {
 	{ 0, "tracer-name", "NAME",
 	  "tracer_name in the metadata (lttng-modules)", option_text,
 	  IN(session.tracer_name) },
+	{},
+};
+
+static const struct option_spec trigger_options[] = {
+	{ 0, "trigger", "EVENT,...",
+	  "freeze and take a snapshot; also oops and warn", option_patterns,
+	  IN(request.trigger.events) },
+	{ 0, "trigger-filter", "F", "only if the event matches this filter",
+	  take_filter, IN(request.trigger.filter) },
+	{ 0, "run-on", "T", "go on recording this long after a trigger",
+	  option_time, IN(request.trigger.run_on) },
+	{},
+};
+
+static const struct option_spec format_options[] = {
+	{ 0, "format", "FORMAT", "the metadata: ctf1, ctf1-packets or ctf2",
+	  option_format, IN(session.format) },
 	{},
 };
 
@@ -162,6 +180,8 @@ static void describe(struct command_parser *it, const struct command *command,
 		{ OPTIONS_CHANNEL, { channel_options, arguments } },
 		{ OPTIONS_BUFFER, { buffer_options, arguments } },
 		{ OPTIONS_SESSION, { session_options, arguments } },
+		{ OPTIONS_FORMAT, { format_options, arguments } },
+		{ OPTIONS_TRIGGER, { trigger_options, arguments } },
 		{ OPTIONS_DRAIN, { drain_option_specs, &arguments->drain } },
 		{ OPTIONS_JSON, { json_options, arguments } },
 	};
@@ -189,8 +209,7 @@ void arguments_print_help(const struct command *command)
 	options_print_help(&it.parser);
 }
 
-static int check(const struct command *command,
-		 const struct arguments *arguments)
+static int check(const struct command *command, struct arguments *arguments)
 {
 	bool few = arguments->nr_operands < command->min_operands;
 
@@ -202,7 +221,9 @@ static int check(const struct command *command,
 		return fail(
 			EINVAL,
 			"--replace is for reserved memory; add --persistent");
-	return 0;
+	arguments->session.overwrite |= arguments->request.trigger.events.count;
+	return trigger_options_check(&arguments->request.trigger) ?:
+		       drain_options_settle(&arguments->drain);
 }
 
 int arguments_parse(const struct command *command, int argc, char **argv,

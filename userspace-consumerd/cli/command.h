@@ -6,9 +6,8 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "control/channel.h"
+#include "control/enable.h"
 #include "control/scope.h"
-#include "control/select.h"
 #include "drain/drain.h"
 
 /* A command names the groups of options that it takes. */
@@ -22,16 +21,15 @@ enum option_group {
 	OPTIONS_JSON = 1 << 6,
 	OPTIONS_FILTER = 1 << 7,
 	OPTIONS_SCOPE = 1 << 8,
+	OPTIONS_TRIGGER = 1 << 9,
+	OPTIONS_FORMAT = 1 << 10,
 };
 
 struct arguments {
 	char **operands; /* ends with NULL */
 	int nr_operands;
-	struct patterns events;
-	const char *filter;
+	struct event_request request;
 	struct scope_options scope;
-	const char *channel;
-	struct buffer_options buffer;
 	struct session_options session;
 	struct drain_options drain;
 	bool json;
@@ -56,7 +54,7 @@ extern const struct command record_command, list_command, create_command,
 	enable_command, disable_command, start_command, stop_command,
 	destroy_command, status_command, snapshot_command, recover_command,
 	mark_command, view_command, report_command, export_command,
-	check_command;
+	check_command, rotate_command;
 
 /* @argv starts at the command's name. */
 int arguments_parse(const struct command *command, int argc, char **argv,

@@ -4,50 +4,11 @@
 
 #include "bridge/probes.h"
 #include "cli/command.h"
-#include "control/enable.h"
 #include "util/message.h"
-
-/* Returns the id of the channel to enable events in, which may be new. */
-static int target_channel(struct session *session, struct arguments *arguments)
-{
-	const char *name = arguments->channel ?: DEFAULT_CHANNEL;
-	struct buffer_options *buffer = &arguments->buffer;
-	bool sized = buffer->has_buffer_size || buffer->has_packet_size;
-	int id = channel_find(session, name);
-	struct ktrail_channel_status first;
-	int err;
-
-	if (id >= 0 &&
-	    (sized || buffer->header_type || buffer->context_names.count))
-		return fail(
-			EEXIST,
-			"channel '%s' exists and its buffers and contexts cannot change; name a new one with --channel",
-			name);
-	if (id != -ENOENT)
-		return id;
-
-	err = buffer_options_check(buffer);
-	if (!err && !sized && session->status.nr_channels) {
-		err = channel_status(session, 0, &first);
-		buffer->buffer_size = first.channel.buffer_size;
-		buffer->packet_size = first.channel.packet_size;
-	}
-	return err ?: channel_add(session, name, buffer);
-}
 
 static int enable(struct session *session, struct arguments *arguments)
 {
-	struct choices choices = {};
-	int ret;
-
-	/* The events first: a channel cannot be taken back. */
-	ret = choose_events(&choices, session, &arguments->events);
-	ret = ret ?: choose_filter(&choices, arguments->filter);
-	ret = ret ?: target_channel(session, arguments);
-	if (ret >= 0)
-		ret = events_enable(session, ret, &choices);
-	choices_free(&choices);
-	return ret;
+	return events_enable(session, &arguments->request);
 }
 
 static int disable(struct session *session, struct arguments *arguments)
@@ -56,19 +17,19 @@ static int disable(struct session *session, struct arguments *arguments)
 	struct schema catalog = {};
 	int channel = ANY_CHANNEL, err;
 
-	if (arguments->channel) {
-		channel = channel_find(session, arguments->channel);
+	if (arguments->request.channel) {
+		channel = channel_find(session, arguments->request.channel);
 		if (channel == -ENOENT)
 			return fail(
 				ENOENT,
 				"session '%s' has no channel '%s'; 'ktrail status %s' lists them",
-				name, arguments->channel, name);
+				name, arguments->request.channel, name);
 		if (channel < 0)
 			return channel;
 	}
 	err = catalog_load(&catalog, TABLE_CATALOG) ?:
 		      events_disable(session, channel, catalog.channels,
-				     &arguments->events);
+				     &arguments->request.events);
 	schema_free(&catalog);
 	return err;
 }
@@ -80,7 +41,12 @@ static int change_events(struct arguments *arguments, typeof(enable) *change)
 
 	for (int i = 1; i < arguments->nr_operands && !err; i++)
 		err = option_patterns(NULL, arguments->operands[i],
-				      &arguments->events);
+				      &arguments->request.events);
+	if (!arguments->request.events.count &&
+	    !arguments->request.trigger.events.count) {
+		notice("too few arguments: name an event; see 'ktrail enable --help'");
+		return EXIT_USAGE;
+	}
 	if (err || session_open(&session, arguments->operands[0]))
 		return EXIT_FAILURE;
 	err = change(&session, arguments);
@@ -111,9 +77,11 @@ const struct command enable_command = {
 	.examples =
 		"  ktrail enable web sched_switch 'syscall:*'\n"
 		"  ktrail enable web 'syscall_exit_*' -f 'ret < 0'\n"
-		"  ktrail enable web 'block_*' --channel disk --buffer-size 1M\n",
-	.options = OPTIONS_FILTER | OPTIONS_CHANNEL | OPTIONS_BUFFER,
-	.min_operands = 2,
+		"  ktrail enable web 'block_*' --channel disk --buffer-size 1M\n"
+		"  ktrail enable box --trigger oops,warn --run-on 100ms\n",
+	.options = OPTIONS_FILTER | OPTIONS_CHANNEL | OPTIONS_BUFFER |
+		   OPTIONS_TRIGGER,
+	.min_operands = 1,
 	.max_operands = INT_MAX,
 	.run = run_enable,
 };

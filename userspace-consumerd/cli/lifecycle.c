@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* ktrail create, start, stop and destroy. */
+/* ktrail create, start, rotate, stop and destroy. */
+#include <stdio.h>
+
 #include "bridge/probes.h"
 #include "cli/command.h"
+#include "control/rotate.h"
+#include "drain/chunks/chunk.h"
 #include "util/message.h"
 
 static int run_create(struct arguments *arguments)
@@ -9,13 +13,11 @@ static int run_create(struct arguments *arguments)
 	struct session session;
 	int ret;
 
-	if (buffer_options_check(&arguments->buffer) ||
-	    session_create(&session, arguments->operands[0],
+	if (session_create(&session, arguments->operands[0],
 			   &arguments->session))
 		return EXIT_FAILURE;
-	ret = channel_add(&session, DEFAULT_CHANNEL, &arguments->buffer);
-	if (ret >= 0)
-		ret = scope_apply(&session, &arguments->scope);
+	ret = events_enable(&session, &arguments->request) ?:
+		      scope_apply(&session, &arguments->scope);
 	probes_remove_orphans();
 	if (ret < 0)
 		session_destroy(&session);
@@ -64,6 +66,22 @@ static int destroy(struct session *session)
 	return err;
 }
 
+static int rotate(struct session *session)
+{
+	int chunk = request_rotation(session);
+
+	if (chunk > 0)
+		puts(chunk_name(chunk, false).text);
+	else if (!chunk)
+		notice("no chunk was closed: nothing was recorded since the last");
+	return chunk;
+}
+
+static int run_rotate(struct arguments *arguments)
+{
+	return with_session(arguments, rotate);
+}
+
 static int run_start(struct arguments *arguments)
 {
 	return with_session(arguments, start);
@@ -88,7 +106,8 @@ const struct command create_command = {
 		    "  ktrail enable web 'sched_*'\n"
 		    "  ktrail-consumerd web -o trace --daemon\n"
 		    "  ktrail start web\n",
-	.options = OPTIONS_SCOPE | OPTIONS_BUFFER | OPTIONS_SESSION,
+	.options = OPTIONS_SCOPE | OPTIONS_BUFFER | OPTIONS_SESSION |
+		   OPTIONS_FORMAT | OPTIONS_TRIGGER,
 	.min_operands = 1,
 	.max_operands = 1,
 	.run = run_create,
@@ -102,6 +121,18 @@ const struct command start_command = {
 	.min_operands = 1,
 	.max_operands = 1,
 	.run = run_start,
+};
+
+const struct command rotate_command = {
+	.name = "rotate",
+	.synopsis = "NAME",
+	.summary = "Have a session's consumer close its chunk now",
+	.details = "It prints the name of the chunk.\n",
+	.examples = "  ktrail-consumerd web -o trace --rotate --daemon\n"
+		    "  ktrail rotate web\n",
+	.min_operands = 1,
+	.max_operands = 1,
+	.run = run_rotate,
 };
 
 const struct command stop_command = {

@@ -156,7 +156,7 @@ static int choose_probes(struct choices *choices,
 
 static int choose(struct choices *choices, const struct arguments *arguments)
 {
-	const struct patterns *patterns = &arguments->events;
+	const struct patterns *patterns = &arguments->request.events;
 
 	if (options.contexts)
 		return choose_contexts(choices, patterns);
@@ -175,7 +175,7 @@ static int run_list(struct arguments *arguments)
 	int err;
 
 	err = option_patterns(NULL, arguments->operands[0] ?: all,
-			      &arguments->events);
+			      &arguments->request.events);
 	err = err ?: choose(&choices, arguments);
 	if (!err) {
 		qsort(choices.items, choices.count, sizeof(*choices.items),

@@ -15,6 +15,7 @@ static const struct command *const commands[] = {
 	&disable_command, &start_command,    &stop_command,    &destroy_command,
 	&status_command,  &snapshot_command, &recover_command, &mark_command,
 	&view_command,	  &report_command,   &export_command,  &check_command,
+	&rotate_command,
 };
 
 static void print_overview(FILE *out)
@@ -81,7 +82,7 @@ static int run(int argc, char **argv)
 		print_help(command);
 	else
 		status = command->run(&arguments);
-	free((void *)arguments.events.items);
+	free((void *)arguments.request.events.items);
 	return status;
 }
 

@@ -8,7 +8,6 @@
 
 #include "bridge/probes.h"
 #include "cli/command.h"
-#include "control/enable.h"
 #include "util/child.h"
 #include "util/message.h"
 #include "util/signals.h"
@@ -43,20 +42,6 @@ static void name_directory(char *name, size_t size)
 		snprintf(name + length, size - length, "-%d", n);
 }
 
-static int add_events(struct session *session,
-		      const struct arguments *arguments)
-{
-	struct choices choices = {};
-	int ret = choose_events(&choices, session, &arguments->events);
-
-	ret = ret ?: choose_filter(&choices, arguments->filter);
-	ret = ret ?: channel_add(session, DEFAULT_CHANNEL, &arguments->buffer);
-	if (ret >= 0)
-		ret = events_enable(session, ret, &choices);
-	choices_free(&choices);
-	return ret;
-}
-
 /* The command waits from here on, so that -F knows its id before it runs. */
 static int prepare_command(struct recording *recording)
 {
@@ -76,13 +61,14 @@ static int prepare_command(struct recording *recording)
 static int set_up(struct session *session, struct arguments *arguments)
 {
 	char name[KTRAIL_NAME_SIZE];
-	int err = buffer_options_check(&arguments->buffer);
+	int err;
 
 	snprintf(name, sizeof(name), "record-%d", getpid());
 	arguments->session.transient = true;
-	err = err ?: session_create(session, name, &arguments->session);
+	arguments->request.default_events = true;
+	err = session_create(session, name, &arguments->session);
 	err = err ?: scope_apply(session, &arguments->scope);
-	return err ?: add_events(session, arguments);
+	return err ?: events_enable(session, &arguments->request);
 }
 
 static int begin(struct recording *recording)
@@ -101,8 +87,10 @@ static int begin(struct recording *recording)
 		      drain_refresh(recording->drain);
 	if (!err && arguments->nr_operands)
 		err = child_start(&recording->child, arguments->operands);
-	if (err)
+	if (err) {
 		drain_abandon(recording->drain);
+		recording->drain = NULL;
+	}
 	return err;
 }
 
@@ -111,6 +99,8 @@ static bool take_signal(struct recording *recording)
 {
 	struct signalfd_siginfo info = signals_next(recording->signal_fd);
 
+	if (recording->drain && drain_take_request(recording->drain, &info))
+		return false;
 	if (info.ssi_signo == SIGCHLD)
 		return child_reap(&recording->child);
 	/* A terminal has sent its interrupt to the command already. */
@@ -167,34 +157,15 @@ static int wait_for_end(struct recording *recording)
 /* @err is that of the recording so far. */
 static int finish(struct recording *recording, int err)
 {
-	const char *directory = recording->arguments->drain.directory;
 	struct session *session = &recording->session;
-	struct drain_totals totals;
-	struct event_counts counts;
 	int ret = device_stop(session->fd);
 
 	/* Someone else may have stopped or destroyed it. */
 	if (ret && ret != -EALREADY && ret != -EIDRM)
 		err = session_fail(session, ret, "stop");
-	err = drain_finish(recording->drain, &totals) ?: err;
-	if (err)
-		return fail(-err, "the trace in %s ends early, after %s",
-			    directory, format_size(totals.bytes).text);
-	err = channel_count_events(session, &counts);
-	if (err)
-		return err;
-
-	if (session->status.flags & KTRAIL_SESSION_OVERWRITE)
-		notice("%llu events recorded, %llu overwritten, %llu lost, %s in %s",
-		       totals.kept_events, counts.events - totals.kept_events,
-		       totals.lost, format_size(totals.bytes).text, directory);
-	else
-		notice("%llu events recorded, %llu lost, %s in %s%s",
-		       counts.events, totals.lost,
-		       format_size(totals.bytes).text, directory,
-		       totals.lost ? "; raise --buffer-size to lose fewer" :
-				     "");
-	return 0;
+	err = drain_finish(recording->drain, err);
+	recording->drain = NULL;
+	return err;
 }
 
 static int await_command(struct recording *recording)
@@ -250,10 +221,12 @@ const struct command record_command = {
 		"  ktrail record -e 'sched_*,syscall:openat' --duration 10s\n"
 		"  ktrail record -F -e 'syscall_exit_*' -f 'ret < 0' -c tid -- ./tool\n"
 		"  ktrail record -e 'tcp:*,kprobe:tcp_connect' --duration 1m\n"
-		"  ktrail record --overwrite --buffer-size 16M -o last -- ./server\n",
+		"  ktrail record --overwrite --buffer-size 16M -o last -- ./server\n"
+		"  ktrail record --trigger oom:mark_victim --run-on 100ms -o oom\n"
+		"  ktrail record --max-size 10G --compress -o week\n",
 	.options = OPTIONS_SELECT | OPTIONS_FILTER | OPTIONS_SCOPE |
 		   OPTIONS_OUTPUT | OPTIONS_DRAIN | OPTIONS_BUFFER |
-		   OPTIONS_SESSION,
+		   OPTIONS_SESSION | OPTIONS_FORMAT | OPTIONS_TRIGGER,
 	.own_options = { record_options, &duration },
 	.max_operands = INT_MAX,
 	.runs_program = true,

@@ -10,6 +10,7 @@
 
 struct report {
 	struct ktrail_status status;
+	struct ktrail_trigger_status trigger;
 	struct ktrail_channel_status channels[KTRAIL_MAX_CHANNELS];
 	struct ktrail_event_status *events;
 	ssize_t nr_events;
@@ -34,6 +35,26 @@ static const char *mode_name(const struct ktrail_status *status)
 							  "discard";
 }
 
+/* NULL for a session without triggers. */
+static const char *trigger_state(const struct report *report)
+{
+	if (report->trigger.state != KTRAIL_TRIGGER_ARMED)
+		return report->trigger.state == KTRAIL_TRIGGER_FROZEN ?
+			       "frozen" :
+			       "fired";
+	for (ssize_t i = 0; i < report->nr_events; i++)
+		if (report->events[i].flags & KTRAIL_ENABLE_TRIGGER)
+			return "armed";
+	return NULL;
+}
+
+static void print_event(const struct ktrail_event_status *event)
+{
+	printf("      %s%s%s\n", event->name,
+	       event->flags & KTRAIL_EVENT_FILTERED ? " (filtered)" : "",
+	       event->flags & KTRAIL_ENABLE_TRIGGER ? " (trigger)" : "");
+}
+
 static const char *header_name(const struct ktrail_channel *channel)
 {
 	if (channel->header_type == KTRAIL_HEADER_AUTO)
@@ -56,21 +77,28 @@ static void print_channel(const struct report *report, __u32 id, bool verbose)
 	       status->events, status->lost);
 	for (ssize_t i = 0; verbose && i < report->nr_events; i++)
 		if (report->events[i].channel == id)
-			printf("      %s\n", report->events[i].name);
+			print_event(&report->events[i]);
 }
 
 static void print_session(const struct report *report, bool verbose)
 {
 	const struct ktrail_status *status = &report->status;
 
-	printf("%s: %s, %s mode, ", status->name, state_name(status),
-	       mode_name(status));
+	printf("%s: %s, %s mode, %s", status->name, state_name(status),
+	       mode_name(status),
+	       status->flags & KTRAIL_SESSION_PERSISTENT ? "persistent, " : "");
 	if (status->consumer > 0)
 		printf("consumer pid %d\n", status->consumer);
 	else if (status->consumer)
 		puts("consumer in another pid namespace");
 	else
 		puts("no consumer attached");
+	if (report->trigger.state == KTRAIL_TRIGGER_FROZEN)
+		printf("  frozen by %s until a snapshot is taken\n",
+		       report->trigger.event);
+	else if (trigger_state(report))
+		printf("  trigger %s, fired %u times\n", trigger_state(report),
+		       report->trigger.count);
 	for (__u32 id = 0; id < status->nr_channels; id++)
 		print_channel(report, id, verbose);
 }
@@ -93,6 +121,23 @@ static void add_channel(json_object *object, const struct report *report,
 			json_add_text(enabled, NULL, report->events[i].name);
 }
 
+static void add_trigger(json_object *session, const struct report *report)
+{
+	json_object *object, *events;
+
+	if (!trigger_state(report)) {
+		json_add_null(session, "trigger");
+		return;
+	}
+	object = json_add_object(session, "trigger");
+	json_add_text(object, "state", trigger_state(report));
+	json_add_number(object, "count", report->trigger.count);
+	events = json_add_array(object, "events");
+	for (ssize_t i = 0; i < report->nr_events; i++)
+		if (report->events[i].flags & KTRAIL_ENABLE_TRIGGER)
+			json_add_text(events, NULL, report->events[i].name);
+}
+
 static void add_session(json_object *object, const struct report *report)
 {
 	const struct ktrail_status *status = &report->status;
@@ -109,6 +154,9 @@ static void add_session(json_object *object, const struct report *report)
 		json_add_number(object, "consumer_pid", status->consumer);
 	else
 		json_add_null(object, "consumer_pid");
+	json_add_bool(object, "persistent",
+		      status->flags & KTRAIL_SESSION_PERSISTENT);
+	add_trigger(object, report);
 	channels = json_add_array(object, "channels");
 	for (__u32 id = 0; id < status->nr_channels; id++)
 		add_channel(json_add_object(channels, NULL), report, id);
@@ -118,7 +166,7 @@ static void add_session(json_object *object, const struct report *report)
 static int show(struct session *session, json_object *sessions, bool verbose)
 {
 	struct report report = { .status = session->status };
-	int err = 0;
+	int err = session_trigger_status(session, &report.trigger);
 
 	report.nr_events = session_list_events(session, &report.events);
 	if (report.nr_events < 0)

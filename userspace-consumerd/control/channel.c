@@ -60,7 +60,7 @@ static int check_sizes(struct buffer_options *options)
 	return 0;
 }
 
-static __u64 available_memory(void)
+__u64 available_memory(void)
 {
 	FILE *file = fopen("/proc/meminfo", "re");
 	char line[128];

@@ -23,6 +23,8 @@ struct choices {
 	struct choice *items;
 	size_t count;
 	struct schema catalog;
+	bool triggers; /* they are to freeze the session */
+	__u64 run_on;
 };
 
 /* No patterns mean the default set. Only probes need @session. */

@@ -79,15 +79,21 @@ static int enable_one(struct session *session, struct ktrail_enable request,
 	return 0;
 }
 
-int events_enable(struct session *session, __u32 channel,
-		  const struct choices *choices)
+static int enable_all(struct session *session, __u32 channel,
+		      const struct choices *choices)
 {
-	const struct ktrail_enable request = { .channel = channel };
+	const struct ktrail_enable request = {
+		.channel = channel,
+		.flags = choices->triggers ? KTRAIL_ENABLE_TRIGGER : 0,
+		.run_on = choices->run_on,
+	};
 	bool wants_dump = false;
 	struct enabled before;
 	size_t done;
 	int err = 0;
 
+	if (!choices->count)
+		return 0;
 	before.count = session_list_events(session, &before.events);
 	if (before.count < 0)
 		return before.count;
@@ -112,6 +118,54 @@ int events_enable(struct session *session, __u32 channel,
 	}
 	free(before.events);
 	return err;
+}
+
+/* Returns the id of the channel to enable events in, which may be new. */
+static int target_channel(struct session *session,
+			  struct event_request *request)
+{
+	const char *name = request->channel ?: DEFAULT_CHANNEL;
+	struct buffer_options *buffer = &request->buffer;
+	bool sized = buffer->has_buffer_size || buffer->has_packet_size;
+	int id = channel_find(session, name);
+	struct ktrail_channel_status first;
+	int err;
+
+	if (id >= 0 &&
+	    (sized || buffer->header_type || buffer->context_names.count))
+		return fail(
+			EEXIST,
+			"channel '%s' exists and its buffers and contexts cannot change; name a new one with --channel",
+			name);
+	if (id != -ENOENT)
+		return id;
+
+	err = buffer_options_check(buffer);
+	if (!err && !sized && session->status.nr_channels) {
+		err = channel_status(session, 0, &first);
+		buffer->buffer_size = first.channel.buffer_size;
+		buffer->packet_size = first.channel.packet_size;
+	}
+	return err ?: channel_add(session, name, buffer);
+}
+
+int events_enable(struct session *session, struct event_request *request)
+{
+	struct choices events = {}, triggers = {};
+	int channel, err = 0;
+
+	/* The events first: a channel cannot be taken back. */
+	if (request->events.count || request->default_events)
+		err = choose_events(&events, session, &request->events) ?:
+			      choose_filter(&events, request->filter);
+	err = err ?: choose_triggers(&triggers, session, &request->trigger);
+	channel = err ?: target_channel(session, request);
+	if (channel >= 0)
+		err = enable_all(session, channel, &events) ?:
+			      enable_all(session, channel, &triggers);
+	choices_free(&events);
+	choices_free(&triggers);
+	return channel < 0 ? channel : err;
 }
 
 /* The catalog adds the alias, unless the event's module has been unloaded. */

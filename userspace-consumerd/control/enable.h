@@ -3,16 +3,26 @@
 #ifndef KTRAIL_ENABLE_H
 #define KTRAIL_ENABLE_H
 
-#include "control/choose.h"
+#include "control/channel.h"
+#include "control/trigger.h"
 
 #define ANY_CHANNEL (-1)
 
+struct event_request {
+	struct patterns events;
+	bool default_events; /* if there are no patterns */
+	const char *filter;
+	struct trigger_options trigger;
+	const char
+		*channel; /* NULL for the default; created if it is missing */
+	struct buffer_options buffer;
+};
+
 /*
- * Events that are already enabled in @channel stay so, with the new filter.
- * Optional ones that the kernel refuses are skipped, with a notice.
+ * Events that are already enabled in the channel stay so, with the new filter.
+ * Those of a glob that the kernel refuses are skipped, with a notice.
  */
-int events_enable(struct session *session, __u32 channel,
-		  const struct choices *choices);
+int events_enable(struct session *session, struct event_request *request);
 
 /* A pattern that matches no enabled event is an error. */
 int events_disable(struct session *session, int channel,

@@ -78,6 +78,9 @@ static int store_settings(struct session *session,
 			err = device_set(session->fd, SETTING_BOOT_ID, boot_id);
 		fclose(file);
 	}
+	if (!err && options->format)
+		err = device_set(session->fd, SETTING_FORMAT,
+				 metadata_format_name(options->format));
 	if (!err && options->tracer_name)
 		err = device_set(session->fd, SETTING_TRACER_NAME,
 				 options->tracer_name);
@@ -224,6 +227,23 @@ int session_attach(struct session *session)
 			"session '%s' already has a consumer; end the process that 'ktrail status' shows",
 			session->status.name);
 	return err ? session_fail(session, err, "attach to") : 0;
+}
+
+int session_trigger_status(const struct session *session,
+			   struct ktrail_trigger_status *status)
+{
+	int err = device_trigger_status(session->fd, status);
+
+	return err ? session_fail(session, err, "query") : 0;
+}
+
+int session_rearm(struct session *session, __u64 cool_down)
+{
+	int err = device_rearm(session->fd, cool_down);
+
+	if (!err || err == -EALREADY || err == -EIDRM)
+		return 0;
+	return session_fail(session, err, "rearm");
 }
 
 int session_await_consumer(struct session *session)

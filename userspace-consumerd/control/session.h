@@ -19,6 +19,7 @@ struct session_options {
 	bool own_syscalls;
 	bool persistent;
 	bool replace;
+	enum metadata_format format; /* 0 for the default */
 	const char *tracer_name; /* NULL for the default */
 };
 
@@ -37,6 +38,11 @@ int session_start(struct session *session);
 int session_stop(struct session *session);
 int session_destroy(struct session *session);
 int session_attach(struct session *session);
+
+int session_trigger_status(const struct session *session,
+			   struct ktrail_trigger_status *status);
+/* Thaws the rings, if they are frozen. */
+int session_rearm(struct session *session, __u64 cool_down);
 
 /* Waits a short while for the consumer of a stopped session to finish. */
 int session_await_consumer(struct session *session);

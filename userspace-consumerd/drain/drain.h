@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A session's consumer: drains every stream into a trace directory. One thread
- * calls these functions; others, started here, move the packets.
+ * A session's consumer, in either mode. One thread calls these functions;
+ * others, started here, move the packets.
  */
 #ifndef KTRAIL_DRAIN_H
 #define KTRAIL_DRAIN_H
+
+#include <sys/signalfd.h>
 
 #include "control/session.h"
 #include "drain/options.h"
@@ -17,13 +19,10 @@ enum drain_wake {
 	DRAIN_STOPPED, /* the session was stopped or destroyed */
 };
 
-struct drain_totals {
-	__u64 bytes; /* in the stream files */
-	__u64 lost; /* as those files report it */
-	__u64 kept_events; /* in overwrite mode */
-};
-
-/* Attaches to @session and starts draining. NULL leaves no directory behind. */
+/*
+ * Attaches to @session and starts draining. NULL leaves no new directory behind.
+ * @options must outlive the drain.
+ */
 struct drain *drain_open(struct session *session,
 			 const struct drain_options *options);
 
@@ -36,16 +35,21 @@ int drain_refresh(struct drain *drain);
  */
 int drain_wait(struct drain *drain, int fd, __u64 deadline);
 
-/* The size of the stream files so far. */
+/* SIGUSR1 asks for a snapshot and SIGUSR2 for a rotation. False for others. */
+bool drain_take_request(struct drain *drain,
+			const struct signalfd_siginfo *info);
+
+/* What has been written so far. */
 __u64 drain_bytes(const struct drain *drain);
 
 /*
- * Completes the trace with all that was recorded up to now, and frees @drain.
- * After an error the trace is readable but ends early.
+ * Completes the trace with all that was recorded up to now, prints the summary
+ * and frees @drain. After an error, which may be @err from before, the trace is
+ * readable but ends early.
  */
-int drain_finish(struct drain *drain, struct drain_totals *totals);
+int drain_finish(struct drain *drain, int err);
 
-/* Removes the trace and frees @drain. */
+/* Removes the trace, unless it was resumed, and frees @drain. */
 void drain_abandon(struct drain *drain);
 
 #endif

@@ -3,16 +3,43 @@
 #ifndef KTRAIL_DRAIN_OPTIONS_H
 #define KTRAIL_DRAIN_OPTIONS_H
 
+#include "model.h"
 #include "util/options.h"
 
+/* Times are in nanoseconds, and 0 stands for never or for no limit. */
 struct drain_options {
 	const char *directory;
-	__u64 flush_period; /* in nanoseconds; 0 for never */
+	bool detached; /* from the terminal, as a daemon */
+	enum metadata_format format; /* 0 for that of the session */
+	bool checksum;
+
+	/* Discard mode. */
+	__u64 flush_period;
+	bool rotate;
+	__u64 rotate_size;
+	__u64 rotate_period;
+	__u64 max_size;
+	bool compress;
+	const char *on_chunk;
+
+	/* Overwrite mode. */
+	__u64 cool_down;
+	__u64 keep;
 };
 
 extern const struct drain_options drain_defaults;
 
-/* All but the directory. */
+/* For all but the first three. */
 extern const struct option_spec drain_option_specs[];
+
+/* Takes an enum metadata_format. */
+option_fn option_format;
+
+/* Derives what one option implies, and refuses what does not go together. */
+int drain_options_settle(struct drain_options *options);
+
+/* Refuses the options of the other mode. */
+int drain_options_check_mode(const struct drain_options *options,
+			     bool overwrite);
 
 #endif

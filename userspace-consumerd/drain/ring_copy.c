@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "drain/ring_copy.h"
-#include "util/message.h"
-#include "walk.h"
+#include "output/stream_file.h"
+
+#define MAX_TRIES 100000
 
 static __u64 load(const __u64 *shared)
 {
@@ -22,6 +22,24 @@ static __u64 oldest_packet(const struct ring_view *view)
 	return MAX(opened, slots + KTRAIL_FIRST_SEQUENCE) - slots;
 }
 
+/* What a frozen ring drops lies beyond its last record. */
+static __u64 lost_before_freeze(const struct ring_view *view)
+{
+	__u64 frozen, lost;
+	int tries = 0;
+
+	/* Under a flood both rise all the time, frozen_lost first. */
+	do {
+		frozen = load(&view->control->frozen_lost);
+		__atomic_thread_fence(__ATOMIC_ACQUIRE);
+		lost = ring_view_lost(view);
+		/* The two fences keep these three loads in order. */
+		__atomic_thread_fence(__ATOMIC_ACQUIRE);
+	} while (frozen != load(&view->control->frozen_lost) &&
+		 ++tries < MAX_TRIES);
+	return MAX(lost, frozen) - frozen;
+}
+
 void ring_window_take(const struct ring_view *view, struct ring_window *window)
 {
 	__u64 time, nested_time;
@@ -31,14 +49,14 @@ void ring_window_take(const struct ring_view *view, struct ring_window *window)
 	time = load(&view->control->time);
 	nested_time = load(&view->control->nested_time);
 	window->time = MAX(time, nested_time);
-	window->lost = ring_view_lost(view);
+	window->lost = lost_before_freeze(view);
 	window->first = oldest_packet(view);
 	window->end = howmany(window->commit, view->packet_size);
 }
 
-int ring_copy_packet(const struct ring_view *view,
-		     const struct ring_window *window, __u64 sequence,
-		     struct ktrail_packet *copy)
+static int copy_up_to(const struct ring_view *view,
+		      const struct ring_window *window, __u64 sequence,
+		      struct ktrail_packet *copy, size_t room)
 {
 	const struct ktrail_packet *packet = ring_view_packet(view, sequence);
 	bool open = sequence == window->commit / view->packet_size;
@@ -46,7 +64,7 @@ int ring_copy_packet(const struct ring_view *view,
 			    packet->packet_size / 8;
 
 	/* The size may be torn, and is only bounded until the check below. */
-	memcpy(copy, packet, MIN(MAX(size, sizeof(*copy)), view->packet_size));
+	memcpy(copy, packet, MIN(MAX(size, sizeof(*copy)), room));
 
 	/*
 	 * Pairs with the writer's barrier after it moves head: if the copy saw
@@ -69,43 +87,16 @@ int ring_copy_packet(const struct ring_view *view,
 	return 0;
 }
 
-static int count_events(const struct channel *channel,
-			const struct ktrail_packet *packet, __u64 *events)
+int ring_copy_packet(const struct ring_view *view,
+		     const struct ring_window *window, __u64 sequence,
+		     struct ktrail_packet *copy)
 {
-	struct walk_record record;
-	struct walk walk;
-	int ret;
-
-	walk_init(&walk, channel, packet, packet->content_size / 8);
-	while ((ret = walk_next(&walk, &record)) > 0)
-		++*events;
-	return ret;
+	return copy_up_to(view, window, sequence, copy, view->packet_size);
 }
 
-int ring_copy_to_file(const struct ring_view *view,
-		      const struct ring_window *window,
-		      const struct channel *channel, struct stream_file *file,
-		      __u64 *events)
+int ring_copy_header(const struct ring_view *view,
+		     const struct ring_window *window, __u64 sequence,
+		     struct ktrail_packet *copy)
 {
-	struct ktrail_packet *copy = malloc(view->packet_size);
-	const struct ktrail_packet *packet = copy;
-	int err = copy ? 0 : fail_no_memory();
-
-	*events = 0;
-	for (__u64 next = window->first; next < window->end && !err; next++) {
-		err = ring_copy_packet(view, window, next, copy);
-		if (err == -ESTALE) {
-			/* The older packets would stand before a gap. */
-			*events = 0;
-			err = stream_file_reset(file);
-		} else if (err || count_events(channel, copy, events)) {
-			err = fail(EBADMSG,
-				   "packet %llu of stream %s is damaged", next,
-				   file->name);
-		} else {
-			err = stream_file_append(file, &packet, 1);
-		}
-	}
-	free(copy);
-	return err ?: stream_file_finish(file, window->lost, window->time);
+	return copy_up_to(view, window, sequence, copy, sizeof(*copy));
 }

@@ -7,7 +7,6 @@
 #define KTRAIL_RING_COPY_H
 
 #include "drain/ring_view.h"
-#include "output/stream_file.h"
 
 /* What a ring held at one moment. */
 struct ring_window {
@@ -29,13 +28,9 @@ int ring_copy_packet(const struct ring_view *view,
 		     const struct ring_window *window, __u64 sequence,
 		     struct ktrail_packet *copy);
 
-/*
- * Stores @window in the empty @file as one unbroken run, and counts its events.
- * @channel must have been read after the window was taken.
- */
-int ring_copy_to_file(const struct ring_view *view,
-		      const struct ring_window *window,
-		      const struct channel *channel, struct stream_file *file,
-		      __u64 *events);
+/* The same for its header alone. */
+int ring_copy_header(const struct ring_view *view,
+		     const struct ring_window *window, __u64 sequence,
+		     struct ktrail_packet *copy);
 
 #endif

@@ -4,89 +4,172 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "drain/ring_copy.h"
 #include "drain/stream.h"
 #include "util/message.h"
+#include "walk.h"
 
-#define FLUSH_PATIENCE_MS 5000
+#define FLUSH_PATIENCE_NS (5 * NS_PER_S)
 
-int stream_open(struct stream *stream, struct metadata_sync *metadata,
+static int stream_fail(const struct stream *stream, int err, const char *action)
+{
+	return fail(-err, "cannot %s stream %s: %m", action,
+		    stream->out.file.name);
+}
+
+/* Just what the file holds, also after an error. */
+static int release(struct stream *stream)
+{
+	__u64 next = stream->out.file.last.packet_seq_num + 1;
+	int err;
+
+	if (next <= stream->next)
+		return 0;
+	stream->next = next;
+	err = device_consume(stream->fd, next);
+	return err ? stream_fail(stream, err, "release packets of") : 0;
+}
+
+/* A consumer that was killed may have stored packets and not released them. */
+static int take_up_file(struct stream *stream)
+{
+	struct stream_file *file = &stream->out.file;
+	int err;
+
+	sink_enter(stream->sink);
+	file->continues = stream->sink->home->chunk > 1 &&
+			  stream->sink->home->resumed &&
+			  stream->next > KTRAIL_FIRST_SEQUENCE;
+	err = sink_open(stream->sink, &stream->out);
+	sink_leave(stream->sink);
+	if (err == -ENOSPC || err == -EDQUOT)
+		return 0;
+	return err ?: release(stream);
+}
+
+int stream_open(struct stream *stream, struct sink *sink,
 		const struct ktrail_channel *channel, __u32 cpu)
 {
 	int err;
 
-	*stream = (struct stream){ .file.fd = -1, .metadata = metadata };
-	stream->fd = device_open_stream(metadata->session->fd, channel->id,
-					cpu);
+	*stream = (struct stream){
+		.fd = device_open_stream(sink->session->fd, channel->id, cpu),
+		.sink = sink,
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+	};
 	if (stream->fd == -ENODEV)
 		return -ENODEV;
-
 	err = stream->fd < 0 ? stream->fd :
 			       ring_view_map(&stream->view, stream->fd);
 	if (err) {
 		fail(-err, "cannot map channel '%s' of CPU %u: %m",
 		     channel->name, cpu);
-	} else {
-		stream->next = stream->view.control->consumed;
-		err = stream_file_open(&stream->file, metadata->dir,
-				       channel->name, stream->view.control);
+		return -EIO;
 	}
-	if (!err)
-		return 0;
-	stream_close(stream);
+
+	stream->next = stream->view.control->consumed;
+	stream_file_init(&stream->out.file, channel->name,
+			 stream->view.control);
+	stream->out.file.checksum = sink->options->checksum;
+	err = take_up_file(stream);
 	return err == -ENODEV ? -EIO : err;
 }
 
 void stream_close(struct stream *stream)
 {
-	stream_file_close(&stream->file);
 	ring_view_unmap(&stream->view);
 	if (stream->fd >= 0)
 		close(stream->fd);
 }
 
-static int stream_fail(const struct stream *stream, int err, const char *action)
+static __u64 produced(const struct stream *stream)
 {
-	return fail(-err, "cannot %s stream %s: %m", action, stream->file.name);
+	return ring_view_commit(&stream->view) / stream->view.packet_size;
 }
 
-/* The writer leaves these packets alone until they are released. */
-static int drain_batch(struct stream *stream, int count)
+/* Returns how many of the @count next packets fit in the chunk. */
+static int gather(struct stream *stream, const struct ktrail_packet **packets,
+		  int count, __u64 *size)
 {
-	const struct ktrail_packet *packets[STREAM_FILE_MAX_BATCH];
-	const struct stream_file *file = &stream->file;
-	int err, release_err;
-
+	*size = 0;
 	for (int i = 0; i < count; i++) {
 		packets[i] = ring_view_packet(&stream->view, stream->next + i);
 		if (!packet_size_is_valid(packets[i], stream->view.packet_size))
 			return stream_fail(stream, -EBADMSG, "read");
+		*size += stream_file_size_of(&stream->out.file, packets[i]);
+		if (!sink_has_room(stream->sink, *size, !i))
+			return i;
 	}
-	err = stream_file_append(&stream->file, packets, count);
+	return count;
+}
 
-	/* After an error too, release just what the file holds. */
-	stream->next = file->last.packet_seq_num + 1;
-	release_err = device_consume(stream->fd, stream->next);
-	if (release_err)
-		return stream_fail(stream, release_err, "release packets of");
-	return err;
+/* Stores @count packets or, with none, the count of losses up to @lost. */
+static int store(struct stream *stream, const struct ktrail_packet **packets,
+		 int count, __u64 lost, __u64 now)
+{
+	struct stream_file *file = &stream->out.file;
+	__u64 before;
+	int err;
+
+	if (sink_declare(stream->sink) || sink_open(stream->sink, &stream->out))
+		return STREAM_STALLED;
+	before = file->size;
+	err = count ? stream_file_append(file, packets, count) :
+		      stream_file_finish(file, lost, now);
+	sink_count(stream->sink, file->size - before);
+	return err ? STREAM_STALLED : 0;
+}
+
+/* The writer leaves these packets alone until they are released. */
+static int drain_batch(struct stream *stream, int most)
+{
+	const struct ktrail_packet *packets[STREAM_FILE_MAX_BATCH];
+	int count, ret;
+	__u64 size;
+
+	/* The release too: resuming looks for duplicates in one chunk only. */
+	sink_enter(stream->sink);
+	count = gather(stream, packets, most, &size);
+	ret = count > 0 ? store(stream, packets, count, 0, 0) : count;
+	ret = release(stream) ?: ret;
+	sink_leave(stream->sink);
+
+	if (!count && !ret && sink_rotate(stream->sink, size) < 0)
+		return STREAM_STALLED;
+	return ret;
+}
+
+/* One message when the first stream stalls, and one when the last goes on. */
+static void note_stall(struct stream *stream, bool stalled)
+{
+	struct sink *sink = stream->sink;
+
+	if (stalled == stream->stalled)
+		return;
+	stream->stalled = stalled;
+	if (stalled && !__atomic_fetch_add(&sink->stalled, 1, __ATOMIC_RELAXED))
+		notice("trying again; events that overflow the buffers meanwhile are counted as lost");
+	if (!stalled &&
+	    !__atomic_sub_fetch(&sink->stalled, 1, __ATOMIC_RELAXED))
+		notice("writing to '%s' again", sink->home->dir.path);
 }
 
 int stream_drain(struct stream *stream)
 {
 	const struct ring_view *view = &stream->view;
-	__u64 end = ring_view_commit(view) / view->packet_size;
 	/* A quarter at a time, so that the writer gets room back early. */
 	__u64 batch = MIN(howmany(view->buffer_size / view->packet_size, 4),
 			  STREAM_FILE_MAX_BATCH);
-	int err = 0;
+	__u64 end = produced(stream);
+	int ret = 0;
 
-	if (stream->next < end)
-		err = metadata_sync(stream->metadata);
-	while (!err && stream->next < end)
-		err = drain_batch(stream, MIN(end - stream->next, batch));
-	stream->failed = err;
-	return err;
+	pthread_mutex_lock(&stream->lock);
+	message_mute(stream->stalled);
+	while (!ret && stream->next < end)
+		ret = drain_batch(stream, MIN(end - stream->next, batch));
+	message_mute(false);
+	note_stall(stream, ret == STREAM_STALLED);
+	pthread_mutex_unlock(&stream->lock);
+	return ret;
 }
 
 static int flush(struct stream *stream, __u32 flags, __u64 *end)
@@ -99,56 +182,67 @@ static int flush(struct stream *stream, __u32 flags, __u64 *end)
 	return err ? stream_fail(stream, err, "flush") : 0;
 }
 
-int stream_flush_lazily(struct stream *stream)
+int stream_flush(struct stream *stream, __u32 flags)
 {
 	__u64 end;
 
-	return flush(stream, KTRAIL_FLUSH_LAZY, &end);
+	return flush(stream, flags, &end);
 }
 
-/* A flush that lands inside a write is published when that write ends. */
-static int drain_until(struct stream *stream, __u64 end)
+int stream_catch_up(struct stream *stream)
 {
-	struct pollfd ready = { .fd = stream->fd, .events = POLLIN };
-	int err = stream_drain(stream);
+	__u64 deadline = monotonic_ns() + FLUSH_PATIENCE_NS, end = 0;
+	int err = flush(stream, 0, &end);
 
-	while (!err && stream->next < end) {
-		if (!poll(&ready, 1, FLUSH_PATIENCE_MS))
+	/* A flush that lands inside a write is published when that write ends. */
+	while (!err && produced(stream) < end) {
+		if (monotonic_ns() > deadline)
 			return stream_fail(stream, -ETIMEDOUT, "flush");
-		err = stream_drain(stream);
+		poll(NULL, 0, 1);
 	}
-	return err;
+	return err ?: stream_drain(stream);
 }
 
-int stream_finish_discard(struct stream *stream, bool running)
+static __u64 count_unwritten(struct stream *stream)
+{
+	struct sink *sink = stream->sink;
+	const struct channel *channel;
+	__u64 end = produced(stream), events = 0;
+
+	session_read_schema(sink->session, &sink->schema);
+	channel = schema_channel(&sink->schema, stream->view.control->channel);
+	for (__u64 next = stream->next; channel && next < end; next++) {
+		const struct ktrail_packet *packet =
+			ring_view_packet(&stream->view, next);
+		struct walk_record record;
+		struct walk walk;
+
+		walk_init(&walk, channel, packet, packet->content_size / 8);
+		while (walk_next(&walk, &record) > 0)
+			events++;
+	}
+	return events;
+}
+
+int stream_finish(struct stream *stream, __u64 *lost, __u64 *unwritten)
 {
 	/* Before the flush: later losses lie beyond the end of this trace. */
-	__u64 lost = ring_view_lost(&stream->view);
-	__u64 end = 0;
-	int err = stream->failed ? -EIO : 0;
+	__u64 dropped = ring_view_lost(&stream->view), now = monotonic_ns();
+	const struct ktrail_packet *last = &stream->out.file.last;
+	int ret = stream_catch_up(stream);
+	__u64 left = ret ? count_unwritten(stream) : 0;
 
-	if (!err && running)
-		err = flush(stream, 0, &end);
-	if (!err)
-		err = drain_until(stream, end);
-	if (!err)
-		err = stream_file_finish(&stream->file, lost, monotonic_ns());
-	return stream_file_close(&stream->file) ?: err;
-}
+	dropped = MAX(dropped, last->events_discarded);
+	*lost += dropped + left;
+	*unwritten += left;
+	if (dropped + left == last->events_discarded)
+		return ret;
 
-int stream_finish_overwrite(struct stream *stream)
-{
-	const struct channel *channel;
-	struct ring_window window;
-	int err;
-
-	ring_window_take(&stream->view, &window);
-	err = metadata_sync(stream->metadata);
-	/* A channel that never ran is not in the table, and holds nothing. */
-	channel = schema_channel(&stream->metadata->schema,
-				 stream->view.control->channel);
-	if (!err && channel)
-		err = ring_copy_to_file(&stream->view, &window, channel,
-					&stream->file, &stream->kept_events);
-	return stream_file_close(&stream->file) ?: err;
+	/* A full disk mostly has room for this in a file's last block. */
+	sink_enter(stream->sink);
+	message_mute(ret);
+	ret = store(stream, NULL, 0, dropped + left, now) ?: ret;
+	message_mute(false);
+	sink_leave(stream->sink);
+	return ret;
 }

@@ -12,6 +12,7 @@
 
 #define ANY_NODE (-1)
 #define MAX_READY 64
+#define RETRY_MS 100
 
 struct worker {
 	struct worker *next;
@@ -20,6 +21,8 @@ struct worker {
 	int epoll_fd;
 	int stop_fd;
 	int err;
+	struct stream *stalled;
+	__u64 retry; /* when to try those again */
 };
 
 /* A ring appears before its CPU is online, when libnuma cannot place it yet. */
@@ -56,28 +59,66 @@ static void bind_to_node(int node)
 	pthread_mutex_unlock(&lock);
 }
 
+static int watch(struct worker *worker, int fd, struct stream *stream)
+{
+	struct epoll_event event = { .events = EPOLLIN, .data.ptr = stream };
+
+	if (epoll_ctl(worker->epoll_fd, EPOLL_CTL_ADD, fd, &event))
+		return fail(errno, "cannot wait for packets: %m");
+	return 0;
+}
+
+/* A stalled stream stays ready, so it is left out for a while. */
+static int serve(struct worker *worker, struct stream *stream)
+{
+	int ret;
+
+	/* A first packet shows that its CPU has come online. */
+	if (!stream->has_bound && worker->node != ANY_NODE)
+		bind_to_node(worker->node);
+	stream->has_bound = true;
+
+	ret = stream_drain(stream);
+	if (ret != STREAM_STALLED)
+		return ret;
+	epoll_ctl(worker->epoll_fd, EPOLL_CTL_DEL, stream->fd, NULL);
+	if (!worker->stalled)
+		worker->retry = monotonic_ns() + RETRY_MS * NS_PER_MS;
+	stream->next_stalled = worker->stalled;
+	worker->stalled = stream;
+	return 0;
+}
+
+static int watch_stalled(struct worker *worker)
+{
+	int err = 0;
+
+	for (; worker->stalled && !err;
+	     worker->stalled = worker->stalled->next_stalled)
+		err = watch(worker, worker->stalled->fd, worker->stalled);
+	return err;
+}
+
 static int drain_until_stopped(struct worker *worker)
 {
-	for (;;) {
+	int err = 0;
+
+	while (!err) {
 		struct epoll_event ready[MAX_READY];
-		int count = epoll_wait(worker->epoll_fd, ready, MAX_READY, -1);
+		int count = epoll_wait(worker->epoll_fd, ready, MAX_READY,
+				       worker->stalled ? RETRY_MS : -1);
 
 		if (count < 0 && errno != EINTR)
 			return fail(errno, "cannot wait for packets: %m");
-		for (int i = 0; i < count; i++) {
-			struct stream *stream = ready[i].data.ptr;
-			int err;
-
-			if (!stream)
+		for (int i = 0; i < count && !err; i++) {
+			if (!ready[i].data.ptr)
 				return 0;
-			/* A first packet shows that its CPU has come online. */
-			if (!stream->file.size && worker->node != ANY_NODE)
-				bind_to_node(worker->node);
-			err = stream_drain(stream);
-			if (err)
-				return err;
+			err = serve(worker, ready[i].data.ptr);
 		}
+		if (!err && worker->stalled && monotonic_ns() >= worker->retry)
+			err = watch_stalled(worker);
 	}
+	return err;
 }
 
 static void *run(void *data)
@@ -87,14 +128,6 @@ static void *run(void *data)
 	worker->err = drain_until_stopped(worker);
 	eventfd_write(worker->stop_fd, 1);
 	return NULL;
-}
-
-static int watch(struct worker *worker, int fd, struct stream *stream)
-{
-	struct epoll_event event = { .events = EPOLLIN, .data.ptr = stream };
-
-	return epoll_ctl(worker->epoll_fd, EPOLL_CTL_ADD, fd, &event) ? errno :
-									0;
 }
 
 static int start_worker(struct workers *workers, int node)
@@ -111,7 +144,7 @@ static int start_worker(struct workers *workers, int node)
 		.stop_fd = workers->stop_fd,
 	};
 	error = worker->epoll_fd < 0 ? errno :
-				       watch(worker, worker->stop_fd, NULL);
+				       -watch(worker, worker->stop_fd, NULL);
 	if (!error)
 		error = pthread_create(&worker->thread, NULL, run, worker);
 	if (!error) {
@@ -137,7 +170,6 @@ int workers_add_stream(struct workers *workers, struct stream *stream)
 {
 	int node = node_of_cpu(stream->view.control->cpu);
 	struct worker *worker = workers->list;
-	int error;
 
 	while (worker && worker->node != node)
 		worker = worker->next;
@@ -148,11 +180,8 @@ int workers_add_stream(struct workers *workers, struct stream *stream)
 			return err;
 		worker = workers->list;
 	}
-	error = watch(worker, stream->fd, stream);
-	if (error)
-		return fail(error, "cannot watch stream %s: %m",
-			    stream->file.name);
-	return 0;
+	stream->has_worker = true;
+	return watch(worker, stream->fd, stream);
 }
 
 int workers_stop(struct workers *workers)

@@ -13,7 +13,7 @@ struct workers {
 
 int workers_init(struct workers *workers);
 
-/* The stream belongs to its node's thread until workers_stop(). */
+/* Its node's thread drains the stream until workers_stop(). */
 int workers_add_stream(struct workers *workers, struct stream *stream);
 
 /* Returns the error of a thread that failed. May be called again. */

@@ -5,7 +5,9 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "output/checksum.h"
 #include "output/stream_file.h"
+#include "util/message.h"
 
 bool packet_size_is_valid(const struct ktrail_packet *packet, size_t slot_size)
 {
@@ -15,10 +17,10 @@ bool packet_size_is_valid(const struct ktrail_packet *packet, size_t slot_size)
 	       bits / 8 >= sizeof(*packet) && bits / 8 <= slot_size;
 }
 
-int stream_file_open(struct stream_file *file, const struct trace_dir *dir,
-		     const char *channel, const struct ktrail_ring *ring)
+void stream_file_init(struct stream_file *file, const char *channel,
+		      const struct ktrail_ring *ring)
 {
-	*file = (struct stream_file){ .dir = dir };
+	*file = (struct stream_file){ .fd = -1 };
 	file->last = (struct ktrail_packet){
 		.magic = KTRAIL_PACKET_MAGIC,
 		.stream_id = ring->channel,
@@ -28,6 +30,13 @@ int stream_file_open(struct stream_file *file, const struct trace_dir *dir,
 	};
 	memcpy(file->last.uuid, ring->uuid, sizeof(ring->uuid));
 	snprintf(file->name, sizeof(file->name), "%s_%u", channel, ring->cpu);
+}
+
+int stream_file_open(struct stream_file *file, const struct trace_dir *dir,
+		     const char *channel, const struct ktrail_ring *ring)
+{
+	stream_file_init(file, channel, ring);
+	file->dir = dir;
 	file->fd = trace_dir_create_file(dir, file->name);
 	return MIN(file->fd, 0);
 }
@@ -43,17 +52,69 @@ int stream_file_close(struct stream_file *file)
 	return 0;
 }
 
-static void set_size(struct stream_file *file, __u64 size)
-{
-	__atomic_store_n(&file->size, size, __ATOMIC_RELAXED);
-}
-
 static int cut(struct stream_file *file, __u64 size)
 {
 	if (ftruncate(file->fd, size))
 		return trace_dir_fail(file->dir, file->name, errno);
-	set_size(file, size);
+	file->size = size;
 	return 0;
+}
+
+static bool is_own(const struct stream_file *file,
+		   const struct ktrail_packet *header)
+{
+	return !memcmp(header, &file->last,
+		       offsetof(typeof(*header), timestamp_begin)) &&
+	       header->content_size >= 8 * sizeof(*header) &&
+	       header->packet_size >= header->content_size &&
+	       header->packet_size / 8 <=
+		       KTRAIL_MAX_PACKET_SIZE + sizeof(struct packet_trailer);
+}
+
+/* Sets the size and the last packet. Anything but a short write is damage. */
+static int find_end(struct stream_file *file)
+{
+	__u64 at = 0, length = lseek(file->fd, 0, SEEK_END);
+	struct ktrail_packet header;
+
+	for (; at + sizeof(header) <= length; at += header.packet_size / 8) {
+		if (pread(file->fd, &header, sizeof(header), at) < 0)
+			return fail(errno, "cannot read '%s/%s': %m",
+				    file->dir->path, file->name);
+		if (!is_own(file, &header))
+			return fail(
+				EBADMSG,
+				"cannot resume '%s/%s': it is damaged at byte %llu; run 'ktrail check --repair' on the directory",
+				file->dir->path, file->name, at);
+		if (header.content_size == 8 * sizeof(header) ||
+		    at + header.packet_size / 8 > length)
+			continue;
+		file->size = at + header.packet_size / 8;
+		if (header.packet_seq_num >= file->last.packet_seq_num)
+			file->last = header;
+	}
+	return file->size < length ? cut(file, file->size) : 0;
+}
+
+int stream_file_resume(struct stream_file *file, const struct trace_dir *dir)
+{
+	int err;
+
+	file->continues |= file->size;
+	file->size = 0;
+	file->dir = dir;
+	file->fd = trace_dir_open_file(dir, file->name);
+	err = file->fd < 0 ? file->fd : find_end(file);
+	if (err)
+		stream_file_close(file);
+	return err;
+}
+
+__u64 stream_file_size_of(const struct stream_file *file,
+			  const struct ktrail_packet *packet)
+{
+	return packet->content_size / 8 +
+	       (file->checksum ? sizeof(struct packet_trailer) : 0);
 }
 
 /* Half a packet would make Babeltrace 2 refuse the whole trace. */
@@ -61,40 +122,63 @@ static void keep_whole_packets(struct stream_file *file,
 			       const struct ktrail_packet *const *packets,
 			       int count)
 {
-	off_t written = lseek(file->fd, 0, SEEK_END);
-	off_t size = file->size;
+	__u64 written = lseek(file->fd, 0, SEEK_END);
 
 	for (int i = 0; i < count; i++) {
-		off_t next = size + packets[i]->packet_size / 8;
+		__u64 next = file->size + stream_file_size_of(file, packets[i]);
 
 		if (next > written)
 			break;
-		size = next;
+		file->size = next;
 		file->last = *packets[i];
 	}
-	cut(file, size);
+	cut(file, file->size);
+}
+
+/* A ring is read-only, so a packet that grows needs a copy of its header. */
+struct frame {
+	struct ktrail_packet header;
+	struct packet_trailer trailer;
+};
+
+/* Returns the end of the parts that it adds. */
+static struct iovec *add_framed(struct iovec *parts, struct frame *frame,
+				const struct ktrail_packet *packet)
+{
+	frame->header = *packet;
+	frame->header.packet_size += 8 * sizeof(frame->trailer);
+	frame->trailer = packet_trailer_of(&frame->header, packet + 1);
+	*parts++ = (struct iovec){ &frame->header, sizeof(frame->header) };
+	*parts++ = (struct iovec){ (void *)(packet + 1),
+				   packet->content_size / 8 - sizeof(*packet) };
+	*parts++ = (struct iovec){ &frame->trailer, sizeof(frame->trailer) };
+	return parts;
 }
 
 static int store(struct stream_file *file,
 		 const struct ktrail_packet *const *packets, int count)
 {
-	struct iovec parts[STREAM_FILE_MAX_BATCH];
+	struct iovec parts[3 * STREAM_FILE_MAX_BATCH], *end = parts;
+	struct frame frames[STREAM_FILE_MAX_BATCH];
 	__u64 size = file->size;
 	int err;
 
 	for (int i = 0; i < count; i++) {
-		parts[i].iov_base = (void *)packets[i];
-		parts[i].iov_len = packets[i]->packet_size / 8;
-		size += parts[i].iov_len;
+		if (file->checksum)
+			end = add_framed(end, &frames[i], packets[i]);
+		else
+			*end++ = (struct iovec){ (void *)packets[i],
+						 packets[i]->content_size / 8 };
+		size += stream_file_size_of(file, packets[i]);
 	}
-	err = trace_dir_write(file->dir, file->name, file->fd, parts, count,
-			      file->size);
+	err = trace_dir_write(file->dir, file->name, file->fd, parts,
+			      end - parts, file->size);
 	if (err) {
 		keep_whole_packets(file, packets, count);
 		return err;
 	}
 	file->last = *packets[count - 1];
-	set_size(file, size);
+	file->size = size;
 	return 0;
 }
 
@@ -127,7 +211,7 @@ int stream_file_append(struct stream_file *file,
 
 	if (!count)
 		return 0;
-	if (!file->size && packets[0]->events_discarded)
+	if (!file->size && !file->continues && packets[0]->events_discarded)
 		err = store_baseline(file, packets[0]);
 	return err ?: store(file, packets, count);
 }
@@ -135,6 +219,7 @@ int stream_file_append(struct stream_file *file,
 int stream_file_reset(struct stream_file *file)
 {
 	file->last.events_discarded = 0;
+	file->last.timestamp_end = 0;
 	return cut(file, 0);
 }
 
@@ -145,7 +230,7 @@ int stream_file_finish(struct stream_file *file, __u64 lost, __u64 now)
 
 	if (lost <= tail.events_discarded)
 		return 0;
-	tail.timestamp_begin = file->size ? tail.timestamp_end : now;
+	tail.timestamp_begin = tail.timestamp_end ?: now;
 	tail.timestamp_end = MAX(tail.timestamp_end, now);
 	tail.packet_seq_num++;
 	tail.events_discarded = lost;

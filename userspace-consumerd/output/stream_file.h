@@ -17,12 +17,24 @@ struct stream_file {
 	const struct trace_dir *dir;
 	char name[KTRAIL_NAME_SIZE + sizeof("_4294967295")];
 	int fd;
-	__u64 size; /* other threads may load it atomically */
+	bool checksum;
+	bool continues; /* the stream has packets in an earlier chunk */
+	__u64 size;
 	/* The last packet's header; before there is one, just the identity. */
 	struct ktrail_packet last;
 };
 
 /* Takes the stream's identity and next sequence number from @ring. */
+void stream_file_init(struct stream_file *file, const char *channel,
+		      const struct ktrail_ring *ring);
+
+/*
+ * Goes on in @dir, after the last packet with events that the file there holds.
+ * A half-written packet is cut off, and so is a last count of losses.
+ */
+int stream_file_resume(struct stream_file *file, const struct trace_dir *dir);
+
+/* Begins a stream in a file that must not exist. */
 int stream_file_open(struct stream_file *file, const struct trace_dir *dir,
 		     const char *channel, const struct ktrail_ring *ring);
 int stream_file_close(struct stream_file *file);
@@ -33,6 +45,10 @@ int stream_file_close(struct stream_file *file);
  */
 int stream_file_append(struct stream_file *file,
 		       const struct ktrail_packet *const *packets, int count);
+
+/* The bytes that @packet will take in @file. */
+__u64 stream_file_size_of(const struct stream_file *file,
+			  const struct ktrail_packet *packet);
 
 /* Drops every packet stored so far. */
 int stream_file_reset(struct stream_file *file);

@@ -12,7 +12,7 @@
 
 #define ADDRESS_DIGITS 16
 
-static bool records_stacks(const struct schema *schema)
+bool symbols_are_needed(const struct schema *schema)
 {
 	for (size_t i = 0; i < schema->nr_channels; i++) {
 		const struct field *context = &schema->channels[i].context;
@@ -67,13 +67,10 @@ static int save(const struct trace_dir *dir, FILE *in)
 		       0;
 }
 
-void symbols_save(const struct trace_dir *dir, const struct schema *schema)
+void symbols_save(const struct trace_dir *dir)
 {
-	FILE *in;
+	FILE *in = fopen("/proc/kallsyms", "re");
 
-	if (!records_stacks(schema))
-		return;
-	in = fopen("/proc/kallsyms", "re");
 	if (!in) {
 		notice("stacks will have no names: cannot read /proc/kallsyms: %m");
 		return;

@@ -9,10 +9,13 @@
 #define SYMBOLS_DIRECTORY "symbols"
 #define SYMBOLS_FILE SYMBOLS_DIRECTORY "/kallsyms"
 
+/* Whether a channel records stacks. */
+bool symbols_are_needed(const struct schema *schema);
+
 /*
- * Saves the lines of /proc/kallsyms that are code, if a channel of @schema
- * records stacks. A failure is reported, and leaves the trace as it was.
+ * Saves the lines of /proc/kallsyms that are code. A failure is reported, and
+ * leaves the trace as it was.
  */
-void symbols_save(const struct trace_dir *dir, const struct schema *schema);
+void symbols_save(const struct trace_dir *dir);
 
 #endif

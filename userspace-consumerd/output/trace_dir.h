@@ -18,6 +18,11 @@ struct trace_dir {
 
 /* Creates the directory, or takes an empty one. */
 int trace_dir_open(struct trace_dir *dir, const char *path);
+/* Takes one that is there, with whatever it holds. */
+int trace_dir_reopen(struct trace_dir *dir, const char *path);
+/* Creates or takes a subdirectory, which gets its parent's format. */
+int trace_dir_open_below(struct trace_dir *dir, const struct trace_dir *parent,
+			 const char *name);
 void trace_dir_close(struct trace_dir *dir);
 
 /* Takes back all that was written, after a failure to get started. */
@@ -25,6 +30,9 @@ void trace_dir_remove(struct trace_dir *dir);
 
 /* Returns a descriptor of a new private file. */
 int trace_dir_create_file(const struct trace_dir *dir, const char *name);
+
+/* The same for reading too, and for a file that may exist. */
+int trace_dir_open_file(const struct trace_dir *dir, const char *name);
 
 /* Writes all of @parts, which it changes, at @offset of the file @name. */
 int trace_dir_write(const struct trace_dir *dir, const char *name, int fd,

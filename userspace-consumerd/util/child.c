@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <limits.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -98,4 +102,30 @@ void child_signal(const struct child *child, int number)
 {
 	if (child->pid)
 		kill(child->pid, number);
+}
+
+static bool is_program(const char *path)
+{
+	struct stat status;
+
+	return !stat(path, &status) && S_ISREG(status.st_mode) &&
+	       !access(path, X_OK);
+}
+
+bool program_exists(const char *name)
+{
+	char *places = strdupa(getenv("PATH") ?: "/bin:/usr/bin");
+
+	if (strchr(name, '/'))
+		return is_program(name);
+	while (places) {
+		const char *place = strsep(&places, ":");
+		char path[PATH_MAX];
+
+		snprintf(path, sizeof(path), "%s/%s", *place ? place : ".",
+			 name);
+		if (is_program(path))
+			return true;
+	}
+	return false;
 }

@@ -34,4 +34,7 @@ bool child_reap(struct child *child);
 
 void child_signal(const struct child *child, int number);
 
+/* Whether execvp() would find @name. */
+bool program_exists(const char *name);
+
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
@@ -13,11 +14,24 @@
 
 static bool use_syslog;
 static bool progress_shown;
+static __thread bool muted;
 
-void message_use_syslog(void)
+void message_mute(bool mute)
 {
+	muted = mute;
+}
+
+void message_detach(void)
+{
+	int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+
 	openlog(program_invocation_short_name, LOG_PID, LOG_DAEMON);
 	__atomic_store_n(&use_syslog, true, __ATOMIC_RELAXED);
+	if (null < 0)
+		return;
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		dup2(null, fd);
+	close(null);
 }
 
 void progress_clear(void)
@@ -45,7 +59,8 @@ int fail(int error, const char *format, ...)
 
 	va_start(args, format);
 	errno = error;
-	emit(LOG_ERR, format, args);
+	if (!muted)
+		emit(LOG_ERR, format, args);
 	va_end(args);
 	return -error;
 }

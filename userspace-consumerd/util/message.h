@@ -18,7 +18,10 @@ __printf(1, 2) void notice(const char *format, ...);
 __printf(1, 2) void progress(const char *format, ...);
 void progress_clear(void);
 
-/* Sends later messages to the system log instead. */
-void message_use_syslog(void);
+/* Drops this thread's failures, for a try that would only repeat them. */
+void message_mute(bool mute);
+
+/* Lets go of the standard streams, and sends later messages to the system log. */
+void message_detach(void);
 
 #endif

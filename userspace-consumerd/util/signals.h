@@ -6,8 +6,9 @@
 #include <sys/signalfd.h>
 
 /*
- * Returns a descriptor for SIGINT, SIGTERM, SIGHUP and, unless it is 0, @extra.
- * Call it before any thread starts: threads inherit the blocked signals.
+ * Returns a descriptor for SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2 and, unless
+ * it is 0, @extra. Call it before any thread starts: threads inherit the blocked
+ * signals.
  */
 int signals_open(int extra);
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "util/common.h"
@@ -35,6 +36,27 @@ void listing_free(struct listing *listing)
 		free(listing->entries[i]);
 	free(listing->entries);
 	*listing = (struct listing){};
+}
+
+__u64 tree_size(int dir, const char *path)
+{
+	struct listing listing;
+	struct stat status;
+	__u64 size = 0;
+
+	if (fstatat(dir, path, &status, AT_SYMLINK_NOFOLLOW))
+		return 0;
+	if (!S_ISDIR(status.st_mode))
+		return status.st_size;
+	listing_read(&listing, dir, path);
+	for (int i = 0; i < listing.count; i++) {
+		char *child = path_join(path, listing.entries[i]->d_name);
+
+		size += child ? tree_size(dir, child) : 0;
+		free(child);
+	}
+	listing_free(&listing);
+	return size;
 }
 
 /* Unlike readdir(), this allocates nothing. */

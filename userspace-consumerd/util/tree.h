@@ -5,6 +5,8 @@
 
 #include <dirent.h>
 
+#include <linux/types.h>
+
 /* The entries but for . and .., with numbers in names in order of value. */
 struct listing {
 	struct dirent **entries;
@@ -14,6 +16,9 @@ struct listing {
 /* Lists @path, relative to @dir. Returns a negative errno and says nothing. */
 int listing_read(struct listing *listing, int dir, const char *path);
 void listing_free(struct listing *listing);
+
+/* The bytes in all files at or below @path. It follows no link. */
+__u64 tree_size(int dir, const char *path);
 
 /* As rm -rf, and safe in a signal handler. It follows no link. */
 void tree_remove(int dir, const char *path);

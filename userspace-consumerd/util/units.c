@@ -98,3 +98,16 @@ struct size_text format_size(__u64 bytes)
 		 unit->names[0]);
 	return size;
 }
+
+struct date_text format_date(__u64 ns)
+{
+	time_t seconds = ns / NS_PER_S;
+	struct date_text date;
+	struct tm parts;
+	size_t length = strftime(date.text, sizeof(date.text), "%F %T",
+				 localtime_r(&seconds, &parts));
+
+	snprintf(date.text + length, sizeof(date.text) - length, ".%06llu",
+		 ns % NS_PER_S / 1000);
+	return date;
+}

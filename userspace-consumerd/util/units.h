@@ -18,4 +18,11 @@ struct size_text {
 /* As in "1.5 MiB". Returned by value, so that it can be a printf argument. */
 struct size_text format_size(__u64 bytes);
 
+struct date_text {
+	char text[48];
+};
+
+/* Nanoseconds since the epoch as local time, to the microsecond. */
+struct date_text format_date(__u64 ns);
+
 #endif

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * usage: call-flood SECONDS
+ * usage: call-flood SECONDS [BURST]
  *
  * Calls getpriority(PID, N), which fails at once, for N = 0, 1, 2 and so on.
- * Prints its PID and the number of calls.
+ * Prints its PID and the number of calls, also on SIGTERM. With BURST, it
+ * sleeps for 10 ms after each so many calls.
  */
 
 #include <err.h>
@@ -23,13 +24,18 @@ static void finish(int signal)
 int main(int argc, char **argv)
 {
 	long pid = getpid(), calls = 0;
+	long burst = argc > 2 ? atoi(argv[2]) : 0;
 
-	if (argc != 2 || atoi(argv[1]) < 1)
-		errx(2, "usage: call-flood SECONDS");
+	if (argc < 2 || atoi(argv[1]) < 1)
+		errx(2, "usage: call-flood SECONDS [BURST]");
 	signal(SIGALRM, finish);
+	signal(SIGTERM, finish);
 	alarm(atoi(argv[1]));
-	while (!finished)
+	while (!finished) {
 		syscall(SYS_getpriority, pid, calls++);
+		if (burst && calls % burst == 0)
+			usleep(10000);
+	}
 	printf("%ld %ld\n", pid, calls);
 	return 0;
 }

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What one overwrite ring held at one moment, and the newer part of that. */
+#ifndef KTRAIL_HISTORY_H
+#define KTRAIL_HISTORY_H
+
+#include "drain/ring_copy.h"
+#include "output/stream_file.h"
+#include "util/common.h"
+
+struct history {
+	struct ring_view view; /* of the ring, or of a private copy */
+	struct ring_window window;
+	const struct channel *channel; /* read after the capture */
+	struct ktrail_packet *scratch;
+	void *copy;
+	__u64 lost_before; /* the window */
+};
+
+struct history_totals {
+	__u64 events;
+	__u64 lost;
+	__u64 bytes;
+	__u64 first; /* the time of the oldest event; NEVER if there is none */
+	__u64 complete_from; /* 0 if nothing was overwritten or cut */
+};
+
+/*
+ * With @private, the packets are copied at once, before the writer comes round.
+ * A packet that ends after @precious is never given up to count losses exactly.
+ */
+int history_capture(struct history *history, const struct ring_view *ring,
+		    bool private, __u64 precious);
+void history_free(struct history *history);
+
+/* No less than history_write() would store, with @overhead for each packet. */
+__u64 history_size(struct history *history, __u64 since, size_t overhead);
+
+/* Stores the events from @since on as one unbroken run, and adds to @totals. */
+int history_write(struct history *history, __u64 since,
+		  struct stream_file *file, struct history_totals *totals);
+
+#endif

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The consumer of an overwrite session: numbered snapshots, and a last one. */
+#ifndef KTRAIL_SERIES_H
+#define KTRAIL_SERIES_H
+
+#include "drain/home.h"
+#include "drain/options.h"
+#include "drain/snapshot/snapshot.h"
+
+/* Set the first three, and zero the rest. */
+struct series {
+	struct session *session;
+	struct home *home;
+	const struct drain_options *options;
+	__u64 retry; /* when to try again for frozen rings; 0 if they are not */
+	__u32 saved; /* the count of the last trigger that has its snapshot */
+	__u64 bytes;
+};
+
+/* Saves and rearms if a trigger has frozen the rings. */
+int series_tend(struct series *series);
+
+/* A snapshot on request. A failure is reported, and ends nothing. */
+void series_add(struct series *series);
+
+/* Writes the rings into the directory itself. */
+int series_finish(struct series *series, struct snapshot_summary *summary);
+
+#endif

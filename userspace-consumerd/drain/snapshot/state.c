@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include <ktrail/ctf.h>
+
+#include "control/session.h"
+#include "drain/ring_view.h"
+#include "drain/snapshot/state.h"
+#include "util/message.h"
+#include "walk.h"
+
+#define PREFIX "lttng_statedump_"
+#define FIRST_BUFFER_SIZE (256 << 10)
+#define LAST_BUFFER_SIZE (256 << 20)
+
+static const char *const parts[] = {
+	PREFIX "start",	       PREFIX "process_state",
+	PREFIX "block_device", PREFIX "network_interface",
+	PREFIX "end",
+};
+
+static int add_record(struct state *state, const struct ktrail_packet *packet,
+		      const struct walk_record *record)
+{
+	size_t size = record->end - record->payload_begin / 8;
+	size_t at = state->size ?: sizeof(*packet);
+	size_t end = at + KTRAIL_COMPACT1 + size;
+
+	/* Every running session gets the marks. */
+	if (strncmp(record->event->name, PREFIX, strlen(PREFIX)))
+		return 0;
+	if (end > state->room) {
+		void *grown = realloc(state->packet, 2 * end);
+
+		if (!grown)
+			return -ENOMEM;
+		state->packet = grown;
+		state->room = 2 * end;
+	}
+	memcpy(ktrail_put_header((char *)state->packet + at, KTRAIL_COMPACT1,
+				 record->event->id, 0),
+	       (const char *)packet + record->payload_begin / 8, size);
+	state->size = end;
+	state->events++;
+	return 0;
+}
+
+static int add_packet(struct state *state, const struct ktrail_packet *packet)
+{
+	struct walk_record record;
+	struct walk walk;
+	int ret;
+
+	walk_init(&walk, state->schema.channels, packet,
+		  packet->content_size / 8);
+	while ((ret = walk_next(&walk, &record)) > 0) {
+		ret = add_record(state, packet, &record);
+		if (ret)
+			break;
+	}
+	return ret;
+}
+
+/* Returns -ENOBUFS if the dump did not fit. */
+static int add_ring(struct state *state, const struct session *session,
+		    __u32 cpu)
+{
+	int fd = device_open_stream(session->fd, 0, cpu);
+	struct ring_view view;
+	__u64 end;
+	int err;
+
+	if (fd < 0)
+		return fd == -ENODEV ? 0 : fd;
+	err = ring_view_map(&view, fd);
+	close(fd);
+	if (err)
+		return err;
+	if (ring_view_lost(&view))
+		err = -ENOBUFS;
+	end = ring_view_commit(&view) / view.packet_size;
+	for (__u64 next = KTRAIL_FIRST_SEQUENCE; next < end && !err; next++)
+		err = add_packet(state, ring_view_packet(&view, next));
+	ring_view_unmap(&view);
+	return err;
+}
+
+/* On one CPU, so that the records are in order. */
+static int dump(const struct session *session, __u64 buffer_size)
+{
+	struct ktrail_channel channel = { .name = "state",
+					  .buffer_size = buffer_size };
+	int err = device_add_channel(session->fd, &channel);
+	int cpu = sched_getcpu();
+	cpu_set_t before, one;
+	bool pinned;
+
+	for (size_t i = 0; i < ARRAY_SIZE(parts) && !err; i++)
+		err = device_enable(session->fd, channel.id, parts[i]);
+
+	CPU_ZERO(&one);
+	CPU_SET(cpu, &one);
+	pinned = !sched_getaffinity(0, sizeof(before), &before) &&
+		 !sched_setaffinity(0, sizeof(one), &one);
+	err = err ?: device_start(session->fd);
+	if (pinned)
+		sched_setaffinity(0, sizeof(before), &before);
+	return err ?: device_stop(session->fd);
+}
+
+static int try_take(struct state *state, __u64 buffer_size)
+{
+	const struct session_options options = { .transient = true };
+	char name[KTRAIL_NAME_SIZE];
+	struct session session;
+	int err;
+
+	snprintf(name, sizeof(name), "snapshot-%d", getpid());
+	err = session_create(&session, name, &options);
+	if (err)
+		return err;
+	err = dump(&session, buffer_size) ?:
+		      session_read_schema(&session, &state->schema);
+	for (__u32 cpu = 0; cpu < session.nr_cpu_ids && !err; cpu++)
+		err = add_ring(state, &session, cpu);
+	session_close(&session);
+	return err;
+}
+
+void state_take(struct state *state)
+{
+	int err = -ENOBUFS;
+
+	for (__u64 size = FIRST_BUFFER_SIZE;
+	     err == -ENOBUFS && size <= LAST_BUFFER_SIZE; size *= 4) {
+		err = try_take(state, size);
+		if (err)
+			state_free(state);
+	}
+	if (err)
+		notice("the snapshot has no state dump: %s", strerror(-err));
+}
+
+static bool has_channel(const struct schema *schema, const char *name)
+{
+	for (size_t i = 0; i < schema->nr_channels; i++)
+		if (!strcmp(schema->channels[i].name, name))
+			return true;
+	return false;
+}
+
+void state_declare(struct state *state, struct schema *schema)
+{
+	char *name = pool_alloc(&schema->pool, KTRAIL_NAME_SIZE, 1);
+	const struct channel *source = state->schema.channels;
+	struct channel channel = {
+		.header_type = KTRAIL_HEADER_TYPE1,
+		.name = name,
+		.context.kind = KTRAIL_FIELD_STRUCT,
+	};
+	const char *fault;
+
+	if (!state->events || !name)
+		return;
+	strcpy(name, "state");
+	for (int n = 2; has_channel(schema, name); n++)
+		sprintf(name, "state-%d", n);
+	while (schema_channel(schema, channel.id))
+		channel.id++;
+
+	fault = schema_add_channel(schema, &channel);
+	for (size_t i = 0; !fault && i < source->nr_events; i++)
+		if (!strncmp(source->events[i].name, PREFIX, strlen(PREFIX)))
+			fault = schema_add_event(schema, channel.id,
+						 &source->events[i]);
+	if (fault)
+		notice("the snapshot has no state dump: %s", fault);
+	else
+		state->channel = schema_channel(schema, channel.id);
+}
+
+int state_write(struct state *state, __u64 time, struct stream_file *file)
+{
+	struct ktrail_packet *packet = state->packet;
+	const struct ktrail_packet *batch = packet;
+	struct walk_record record;
+	struct walk walk;
+
+	*packet = file->last;
+	packet->packet_seq_num++;
+	packet->timestamp_begin = time;
+	packet->timestamp_end = time;
+	packet->content_size = 8 * state->size;
+	packet->packet_size = packet->content_size;
+
+	walk_init(&walk, state->channel, packet, state->size);
+	while (walk_next(&walk, &record) > 0)
+		ktrail_put_header((char *)packet + record.begin,
+				  KTRAIL_COMPACT1, record.event->id, time);
+	return stream_file_append(file, &batch, 1);
+}
+
+void state_free(struct state *state)
+{
+	schema_free(&state->schema);
+	free(state->packet);
+	*state = (struct state){};
+}
