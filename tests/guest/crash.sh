@@ -6,6 +6,13 @@
 # shellcheck source=tests/guest/support/crash.sh
 . "$ROOT/tests/guest/support/crash.sh"
 
+# spoil FILE OFFSET COUNT: set all bits of those bytes.
+spoil() {
+	chmod u+w "$1"
+	head -c "$3" /dev/zero | tr '\0' '\377' |
+		dd of="$1" seek="$2" oflag=seek_bytes conv=notrunc status=none
+}
+
 bad_regions_are_refused() {
 	local region
 
@@ -43,9 +50,7 @@ damaged_page_costs_one_packet() {
 	# A header between two events of "discard", with numbers near 10000.
 	offset=$(perl -0777 -ne \
 		'print $-[1] if /doomed\0{10}.\x27\0\0(.{6})doomed/s' "$1")
-	chmod u+w "$1"
-	printf '\377%.0s' {1..6} |
-		dd of="$1" seek="$offset" oflag=seek_bytes conv=notrunc status=none
+	spoil "$1" "$offset" 6
 	save damaged "$1"
 	assert_eq "$(jq '[.sessions[].damage.packets] | add' damaged.json)" 1
 	assert_eq "$(jq '[.sessions[].packets] | add + 1' damaged.json)" \
@@ -79,6 +84,25 @@ host_what_is_no_dump_is_refused() {
 	expect_failure 1 'cannot open' ktrail recover missing -o out
 	expect_failure 2 '-o DIR' ktrail recover empty
 	[[ ! -e out ]] || fail 'a failure left its directory'
+}
+
+# Some of these crash libkdumpfile.
+host_damaged_elf_header_is_refused_or_harmless() {
+	local offset status refused=0
+
+	for ((offset = 0; offset < 120; offset++)); do
+		zstd -qdc "$ROOT/tests/compat/crash-v1.dump.zst" >dump
+		spoil dump "$offset" 1
+		rm -rf out
+		status=0
+		timeout 60 ktrail recover dump -o out >/dev/null 2>errors ||
+			status=$?
+		((status)) || continue
+		assert_eq "$status" 1 "the status for byte $offset"
+		assert_match 'not a memory dump|holds no session' "$(<errors)"
+		((++refused))
+	done
+	((refused > 20 && refused < 100)) || fail "$refused were refused"
 }
 
 host_stored_images_give_the_same_events() {

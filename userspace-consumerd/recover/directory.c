@@ -110,12 +110,13 @@ static void report_progress(struct search *search)
 			      (terminal ? NS_PER_S / 4 : 10 * NS_PER_S);
 }
 
+/* A damaged header can claim ranges without end. */
 static __u64 claimed_size(struct source *source)
 {
+	__u64 size = 0, left = source->capacity / STEP + 1;
 	struct memory_range range = {};
-	__u64 size = 0;
 
-	while (source->next_range(source, range.end, &range))
+	while (left-- && source->next_range(source, range.end, &range))
 		size += range.end - range.begin;
 	return size;
 }
@@ -162,7 +163,8 @@ int directory_search(struct source *source, struct directory_list *list)
 	int err = 0;
 
 	*list = (struct directory_list){ .unreadable = claimed - search.total };
-	while (!err && source->next_range(source, range.end, &range))
+	while (!err && list->searched < search.total &&
+	       source->next_range(source, range.end, &range))
 		err = search_range(&search, range);
 	progress_clear();
 	if (list->count)

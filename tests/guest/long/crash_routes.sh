@@ -55,6 +55,7 @@ host_kdump_and_makedumpfile_keep_the_last_events_on_6_12() {
 boots_kdump_from_nmi() {
 	if [[ -e /proc/vmcore ]]; then
 		save vmcore
+		makedumpfile -E -d 31 /proc/vmcore elf.dump >/dev/null
 		return
 	fi
 	load_kdump_kernel
@@ -66,4 +67,6 @@ boots_kdump_from_nmi() {
 host_kdump_needs_no_panic_hook() {
 	crash_guest boots_kdump_from_nmi --memory 512M --append crashkernel=192M
 	check vmcore flight 1 nmi unnoted
+	save elf elf.dump
+	check elf flight 1 nmi unnoted
 }

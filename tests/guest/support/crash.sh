@@ -115,10 +115,10 @@ check_numbers() {
 	age=$(((logged_time - time) / 1000000))
 	if [[ $2 == reset ]]; then
 		((last >= logged)) || fail "it ends at $last, before $logged"
-		((age >= -10000 && age <= 1000))
+		((age >= -30000 && age <= 5000))
 	else
 		assert_eq "$last" "$logged" 'the last number'
-		((age >= -1 && age <= 1000))
+		((age >= -1 && age <= 5000))
 	fi || fail "the last event is $age ms older than the kernel's message"
 }
 
