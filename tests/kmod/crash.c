@@ -5,7 +5,6 @@
  * trace's word.
  */
 
-#include <linux/delay.h>
 #include <linux/kprobes.h>
 #include <linux/timekeeping.h>
 
@@ -66,6 +65,18 @@ static int before_commit(struct kprobe *probe, struct pt_regs *regs)
 		cpu_relax();
 }
 
+/*
+ * Too long for header type 1, so the next event cannot take the ordinary path.
+ * By the ring's own clock: mdelay() is short if a busy host upset its calibration.
+ */
+static void leave_gap(void)
+{
+	u64 end = ktime_get_mono_fast_ns() + 150 * NSEC_PER_MSEC;
+
+	while (ktime_get_mono_fast_ns() < end)
+		cpu_relax();
+}
+
 /* The NMI comes between the reservation of test_unfinished and its commit. */
 static int panic_in_nmi(u64 count)
 {
@@ -82,8 +93,7 @@ static int panic_in_nmi(u64 count)
 		local_irq_disable();
 		emit_numbers(count);
 		WRITE_ONCE(victim, smp_processor_id());
-		/* Too long for header type 1, so no ordinary path. */
-		mdelay(150);
+		leave_gap();
 		ktrail_emit(&test_unfinished, next_number);
 		WRITE_ONCE(victim, -1);
 		local_irq_enable();

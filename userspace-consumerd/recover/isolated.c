@@ -109,7 +109,7 @@ static int start(struct isolated *isolated)
 		serve(isolated, sockets[1]);
 	}
 	if (child < 0) {
-		err = fail(errno, "cannot start a process to read a dump: %m");
+		err = fail(errno, "cannot fork a process to read a dump: %m");
 		close(sockets[0]);
 	}
 	close(sockets[1]);
