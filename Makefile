@@ -4,7 +4,7 @@
 BUILD	?= build
 KDIR	?= /lib/modules/$(shell uname -r)/build
 PKGS	:= numa uuid json-c zlib libzstd libkdumpfile libtracefs libtraceevent \
-	   libbpf libelf libarchive
+	   libbpf libelf libarchive babeltrace2 glib-2.0
 VERSION	 = $(shell sed -n 's/.*define KTRAIL_VERSION[^"]*"\(.*\)"/\1/p' \
 		   include/ktrail/version.h)
 
@@ -36,6 +36,7 @@ CONSUMERD_SRC	:= userspace-consumerd/consumerd.c
 CLI_SRC		:= $(wildcard userspace-consumerd/cli/*.c)
 LIB_SRC		:= $(filter-out $(CONSUMERD_SRC) $(CLI_SRC), \
 			$(call sources,metadata userspace-consumerd))
+PAGE		:= userspace-consumerd/read/page
 EXAMPLE_SRC	:= $(wildcard Documentation/examples/*.c)
 TEST_TOOL_SRC	:= $(wildcard tests/guest/tools/*.c tests/bench/*.c)
 UNIT_SRC	:= $(wildcard tests/unit/test_*.c)
@@ -87,6 +88,10 @@ $(BUILD)/obj/%.o: %.c Makefile
 
 $(BUILD)/san/%.o: %.c Makefile
 	$(compile) $(SANITIZE) -Itests/unit -Imodule/ring
+
+# The assembler embeds these, so the compiler does not list them.
+$(foreach kind,obj san,$(call objects,$(kind),$(PAGE)/page.c)): \
+	$(addprefix $(PAGE)/,page.html page.css) $(wildcard $(PAGE)/*.js)
 
 # Rewritten when a source file comes or goes, so no stale object stays linked.
 $(BUILD)/sources: FORCE

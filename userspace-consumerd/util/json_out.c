@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "cli/json_out.h"
+#include "util/json_out.h"
 #include "util/message.h"
 
 static void require(bool allocated)
@@ -55,6 +56,19 @@ void json_add_number(json_object *parent, const char *key, __u64 number)
 	add(parent, key, json_object_new_uint64(number));
 }
 
+void json_add_signed(json_object *parent, const char *key, __s64 number)
+{
+	add(parent, key, json_object_new_int64(number));
+}
+
+void json_add_real(json_object *parent, const char *key, double number)
+{
+	if (isfinite(number))
+		add(parent, key, json_object_new_double(number));
+	else
+		json_add_null(parent, key);
+}
+
 void json_add_bool(json_object *parent, const char *key, bool value)
 {
 	add(parent, key, json_object_new_boolean(value));
@@ -65,11 +79,16 @@ void json_add_null(json_object *parent, const char *key)
 	attach(parent, key, NULL);
 }
 
-void json_print(json_object *root)
+const char *json_text(json_object *root)
 {
 	const char *text = json_object_to_json_string_ext(
 		root, JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE);
 
 	require(text);
-	puts(text);
+	return text;
+}
+
+void json_print(json_object *root)
+{
+	puts(json_text(root));
 }

@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: GPL-2.0
+// Draws spans. What is too fine to draw becomes a bar of its share of each pixel.
+'use strict';
+
+const LABEL_WIDTH = 180;
+const FONT = '11px system-ui, sans-serif';
+const INK_ON_COLOUR = '#10151c';
+
+/**
+ * @typedef {{from: number, until: number}} Period
+ * @typedef {object} Strip A track's place in its lane.
+ * @property {Track} track
+ * @property {number} top
+ * @property {number} height
+ * @property {(span: Span) => string} colour
+ * @property {(span: Span) => string} caption
+ * @property {(span: Span) => string} describe
+ * @property {boolean} [translucent]
+ */
+
+/** @type {Map<string, string>} */
+const themeColours = new Map();
+
+/** @param {string} name A variable of the style sheet. */
+function theme(name) {
+	if (!themeColours.has(name))
+		themeColours.set(name,
+			getComputedStyle(document.body).getPropertyValue(`--${name}`));
+	return themeColours.get(name) || '';
+}
+
+/** @type {Map<Actor, string>} */
+const actorColours = new Map();
+
+/** @param {Span} span */
+function actorColour({actor}) {
+	if (!actor || actor.tid === null)
+		return theme('interrupt');
+	if (!actor.tid)
+		return '#c9ced6';
+	// The golden angle keeps neighbouring ids far apart.
+	if (!actorColours.has(actor))
+		actorColours.set(actor, `hsl(${actor.tid * 137.508 % 360}, 58%, 68%)`);
+	return actorColours.get(actor) || '';
+}
+
+/**
+ * Sizes and clears a canvas, for drawing in CSS pixels.
+ * @param {HTMLCanvasElement} canvas
+ * @param {number} width
+ * @param {number} height
+ */
+function freshContext(canvas, width, height) {
+	const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d'));
+
+	canvas.width = width * devicePixelRatio;
+	canvas.height = height * devicePixelRatio;
+	canvas.style.width = `${width}px`;
+	canvas.style.height = `${height}px`;
+	context.scale(devicePixelRatio, devicePixelRatio);
+	context.font = FONT;
+	context.textBaseline = 'middle';
+	return context;
+}
+
+/**
+ * Draws as much of a text as fits.
+ * @param {CanvasRenderingContext2D} context
+ * @param {string} text
+ * @param {number} x
+ * @param {number} y
+ * @param {number} room
+ */
+function paintText(context, text, x, y, room) {
+	const width = context.measureText(text).width;
+	const length = Math.floor(text.length * room / width) - 2;
+
+	if (width <= room)
+		context.fillText(text, x, y);
+	else if (length > 1)
+		context.fillText(`${text.slice(0, length)}…`, x, y);
+}
+
+/** How full each pixel is, and with which colour mostly. */
+class Density {
+	/** @param {number} width */
+	constructor(width) {
+		this.shares = new Float64Array(width);
+		this.leads = new Float64Array(width);
+		/** @type {string[]} */
+		this.colours = new Array(width).fill('');
+	}
+
+	/**
+	 * @param {number} left
+	 * @param {number} right
+	 * @param {number} share Of that stretch.
+	 * @param {string} colour
+	 */
+	add(left, right, share, colour) {
+		for (let x = Math.floor(left); x <= right && x < this.shares.length; x++) {
+			const part = share * (Math.min(right, x + 1) - Math.max(left, x));
+
+			// A vote that finds the majority's colour, if there is one.
+			this.shares[x] += part;
+			this.leads[x] += colour === this.colours[x] ? part : -part;
+			if (this.leads[x] < 0) {
+				this.leads[x] = -this.leads[x];
+				this.colours[x] = colour;
+			}
+		}
+	}
+
+	/**
+	 * @param {CanvasRenderingContext2D} context
+	 * @param {Strip} strip
+	 */
+	paint(context, strip) {
+		this.shares.forEach((share, x) => {
+			const height = Math.max(2, Math.min(share, 1) * strip.height);
+
+			if (!share)
+				return;
+			context.fillStyle = this.colours[x];
+			context.fillRect(x, strip.top + strip.height - height, 1, height);
+		});
+	}
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context Its origin is the lane's corner.
+ * @param {Strip} strip
+ * @param {Period} view
+ * @param {number} width
+ */
+function paintStrip(context, strip, view, width) {
+	const scale = width / (view.until - view.from);
+	const density = new Density(width);
+
+	context.globalAlpha = strip.translucent ? 0.35 : 1;
+	for (const span of strip.track.within(view.from, view.until)) {
+		const left = Math.max(0, (span.from - view.from) * scale);
+		const right = Math.min(width, (span.until - view.from) * scale);
+
+		if (span.count > 1 || right - left < 1.5) {
+			density.add(left, right, span.filled / (span.until - span.from || 1),
+				strip.colour(span));
+			continue;
+		}
+		context.fillStyle = strip.colour(span);
+		context.fillRect(left, strip.top, right - left - 0.5, strip.height);
+		if (right - left > 24) {
+			context.fillStyle = INK_ON_COLOUR;
+			paintText(context, strip.caption(span), left + 3,
+				strip.top + strip.height / 2 + 0.5, right - left - 6);
+		}
+	}
+	density.paint(context, strip);
+	context.globalAlpha = 1;
+}
+
+/**
+ * @param {HTMLCanvasElement} canvas
+ * @param {Period} view
+ * @param {number} width
+ */
+function paintAxis(canvas, view, width) {
+	const context = freshContext(canvas, LABEL_WIDTH + width, 20);
+	const scale = width / (view.until - view.from);
+	const power = 10 ** Math.max(0, Math.floor(Math.log10(100 / scale)));
+	const step = power * ([1, 2, 5].find(n => n * power * scale >= 100) || 10);
+	const decimals = Math.max(0, 9 - Math.floor(Math.log10(step)));
+
+	context.fillStyle = theme('faint');
+	context.fillText('Seconds from the start', 0, 9);
+	for (let time = Math.ceil(view.from / step) * step; time <= view.until; time += step) {
+		const x = LABEL_WIDTH + Math.round((time - view.from) * scale);
+
+		context.fillRect(x, 4, 1, 16);
+		context.fillText(formatMoment(time, decimals), x + 4, 9);
+	}
+}

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0
+/* An analysis as JSON, from which the text and the page are drawn. */
+#include <stdlib.h>
+
+#include "read/report/sections.h"
+#include "read/text/text.h"
+
+static void add_if_any(json_object *object, const char *key, const char *text)
+{
+	if (text && *text)
+		json_add_traced(object, key, text);
+	else
+		json_add_null(object, key);
+}
+
+void actor_to_json(const struct actor *actor, json_object *row,
+		   const char *name_key, const char *tid_key)
+{
+	add_if_any(row, name_key, actor ? actor->name : NULL);
+	if (actor && actor->kind == ACTOR_TASK)
+		json_add_signed(row, tid_key, actor->id);
+	else
+		json_add_null(row, tid_key);
+}
+
+static void add_trace(struct analysis *analysis, json_object *trace)
+{
+	const struct reader *reader = analysis->reader;
+	const struct trace_info *info = &reader->info;
+	g_autoptr(GString) date = g_string_new(NULL);
+	__u64 events = 0, lost = 0;
+
+	for (__u32 id = 0; id < analysis->cpus->len; id++) {
+		events += cpu_use(analysis, id)->events;
+		lost += cpu_use(analysis, id)->lost_events;
+	}
+	if (reader->nr_items)
+		text_date(date, reader->start + info->epoch_offset);
+
+	json_add_traced(trace, "name", reader->recording->name);
+	add_if_any(trace, "hostname", info_text(info, "hostname"));
+	add_if_any(trace, "kernel", info_text(info, "kernel_release"));
+	add_if_any(trace, "date", date->str);
+	json_add_number(trace, "start_ns", reader->start);
+	json_add_number(trace, "from_ns", analysis->from - reader->start);
+	json_add_number(trace, "duration_ns", analysis->to - analysis->from);
+	json_add_number(trace, "events", events);
+	json_add_number(trace, "lost", lost);
+	json_add_bool(trace, "recovered", info_number(info, "recovered"));
+	add_if_any(trace, "panic", analysis->panic);
+	add_if_any(trace, "oops", analysis->oops);
+}
+
+static bool calls_lack_tasks(const struct trace_info *info)
+{
+	g_autoptr(GList) types = g_hash_table_get_values(info->types);
+
+	for (GList *link = types; link; link = link->next) {
+		const struct event_type *type = link->data;
+
+		if (type->role == ROLE_CALL_EXIT &&
+		    !tracker_knows_tasks(info, type))
+			return true;
+	}
+	return false;
+}
+
+static void add_notes(struct analysis *analysis, json_object *notes)
+{
+	if (analysis_saw_crash(analysis) && !analysis->panic)
+		json_add_text(
+			notes, NULL,
+			"This trace was recovered, and holds no panic: it ends at its last event.");
+	if (analysis->unseen_switches)
+		json_add_text(
+			notes, NULL,
+			"A filter or scope left out switches: times are right only for the tasks it kept.");
+	if (calls_lack_tasks(&analysis->reader->info))
+		json_add_text(
+			notes, NULL,
+			"To time system calls, record with -c tid,procname or -e sched_switch.");
+}
+
+static int falling(const void *left, const void *right, void *key)
+{
+	json_object *a = *(json_object **)left, *b = *(json_object **)right;
+	__u64 x = json_object_get_uint64(json_object_object_get(a, key));
+	__u64 y = json_object_get_uint64(json_object_object_get(b, key));
+
+	if (x != y)
+		return x < y ? 1 : -1;
+	/* Some come from hash tables, whose order differs from run to run. */
+	return g_strcmp0(
+		json_object_get_string(json_object_object_get(a, "name")),
+		json_object_get_string(json_object_object_get(b, "name")));
+}
+
+static bool was_recorded(const struct section *section, unsigned int roles)
+{
+	return (roles & section->needs_all) == section->needs_all &&
+	       (!section->needs_one || roles & section->needs_one);
+}
+
+static void add_section(struct analysis *analysis, json_object *root,
+			const struct section *section)
+{
+	const struct trace_info *info = &analysis->reader->info;
+	json_object *rows = json_add_array(root, section->key);
+
+	/* Without packets there is no telling what was enabled. */
+	if (info->trace && !was_recorded(section, info->roles)) {
+		json_add_text(json_object_object_get(root, "not_recorded"),
+			      section->key, section->events);
+		return;
+	}
+	section->emit(analysis, rows);
+	if (section->order)
+		qsort_r(json_object_get_array(rows)->array,
+			json_object_array_length(rows), sizeof(json_object *),
+			falling, (void *)section->order);
+}
+
+json_object *analysis_to_json(struct analysis *analysis)
+{
+	json_object *root = json_new_object();
+
+	add_trace(analysis, json_add_object(root, "trace"));
+	add_notes(analysis, json_add_array(root, "notes"));
+	json_add_object(root, "not_recorded");
+	for (const struct section *section = sections; section->key; section++)
+		add_section(analysis, root, section);
+	stats_to_json(&analysis->wakeup_stats,
+		      json_add_object(root, "wakeup_latency"));
+	return root;
+}

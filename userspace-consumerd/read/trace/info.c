@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "read/trace/info.h"
+
+void info_init(struct trace_info *info)
+{
+	*info = (struct trace_info){
+		.types = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+	};
+}
+
+void info_free(struct trace_info *info)
+{
+	bt_trace_put_ref(info->trace);
+	g_hash_table_unref(info->types);
+}
+
+static unsigned int add_channel(struct trace_info *info,
+				const bt_stream_class *channel)
+{
+	size_t count = bt_stream_class_get_event_class_count(channel);
+	unsigned int roles = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		const bt_event_class *class =
+			bt_stream_class_borrow_event_class_by_index_const(
+				channel, i);
+		struct event_type *type = g_hash_table_lookup(info->types,
+							      class);
+
+		if (!type) {
+			type = event_type_new(class);
+			g_hash_table_insert(info->types, (void *)class, type);
+		}
+		roles |= 1U << type->role;
+	}
+	return roles;
+}
+
+/* With all its channels: one that recorded nothing has no stream. */
+static void add_trace(struct trace_info *info, const bt_trace *trace)
+{
+	const bt_trace_class *class = bt_trace_borrow_class_const(trace);
+
+	bt_trace_get_ref(trace);
+	info->trace = trace;
+	for (size_t i = 0; i < bt_trace_class_get_stream_class_count(class);
+	     i++)
+		info->roles |= add_channel(
+			info, bt_trace_class_borrow_stream_class_by_index_const(
+				      class, i));
+}
+
+unsigned int info_add_stream(struct trace_info *info, const bt_stream *stream)
+{
+	const bt_stream_class *channel = bt_stream_borrow_class_const(stream);
+	const bt_clock_class *clock =
+		bt_stream_class_borrow_default_clock_class_const(channel);
+	int64_t offset = 0;
+
+	if (!info->trace) {
+		add_trace(info, bt_stream_borrow_trace_const(stream));
+		if (clock &&
+		    bt_clock_class_cycles_to_ns_from_origin(clock, 0, &offset))
+			bt_current_thread_clear_error();
+		info->epoch_offset = offset;
+	}
+	return add_channel(info, channel);
+}
+
+static const bt_value *lookup(const struct trace_info *info, const char *key)
+{
+	if (!info->trace)
+		return NULL;
+	return bt_trace_borrow_environment_entry_value_by_name_const(
+		info->trace, key);
+}
+
+const char *info_text(const struct trace_info *info, const char *key)
+{
+	const bt_value *value = lookup(info, key);
+
+	return value && bt_value_is_string(value) ? bt_value_string_get(value) :
+						    "";
+}
+
+__u64 info_number(const struct trace_info *info, const char *key)
+{
+	const bt_value *value = lookup(info, key);
+
+	if (value && bt_value_is_signed_integer(value))
+		return bt_value_integer_signed_get(value);
+	return strtoull(info_text(info, key), NULL, 10);
+}

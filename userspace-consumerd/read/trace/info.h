@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a trace's metadata says. */
+#ifndef KTRAIL_READ_INFO_H
+#define KTRAIL_READ_INFO_H
+
+#include <glib.h>
+
+#include "read/trace/type.h"
+
+struct trace_info {
+	const bt_trace *trace; /* NULL if it has no packets */
+	GHashTable *types; /* struct event_type, by bt_event_class */
+	unsigned int roles; /* those that it declares, as in ROLE(SWITCH) */
+	__s64 epoch_offset; /* from its clock to the time of day */
+};
+
+void info_init(struct trace_info *info);
+void info_free(struct trace_info *info);
+
+/* Returns the roles that the channel of @stream declares. */
+unsigned int info_add_stream(struct trace_info *info, const bt_stream *stream);
+
+/* From the environment; "" or 0 if there is no such key. */
+const char *info_text(const struct trace_info *info, const char *key);
+__u64 info_number(const struct trace_info *info, const char *key);
+
+static inline bool info_declares(const struct trace_info *info,
+				 unsigned int roles)
+{
+	return (info->roles & roles) == roles;
+}
+
+#endif
