@@ -49,7 +49,7 @@ use_own_tmpdir() {
 }
 
 # Each line of 'expected' has a trace, its events, and the cksum of its text. The
-# traces are the last packets of a real recording. Add to them; never edit one.
+# traces are the last packets of real recordings. Add to them; never edit one.
 host_stored_traces_still_pass_and_read() {
 	local trace events sum
 

@@ -55,6 +55,31 @@ verify_every_format_gives_the_same_events() {
 	ktrail check trace
 }
 
+test_format_option_reaches_recordings_and_snapshots() {
+	ktrail record -o packets --format ctf1-packets -e sched_process_exit -- \
+		ktrail mark hello
+	ktrail record -o summed --format ctf2 --checksum -e sched_process_exit -- \
+		ktrail mark hello
+	ktrail create s --overwrite --format ctf2
+	ktrail enable s sched_process_exit
+	ktrail start s
+	ktrail mark hello
+	ktrail snapshot s -o snapshot
+	keep packets summed snapshot
+}
+
+verify_format_option_reaches_recordings_and_snapshots() {
+	local trace
+
+	assert_eq "$(ktrail check --json . | jq -r '.traces[].format' | xargs)" \
+		"ctf1-packets ctf2 ctf2"
+	for trace in packets summed snapshot; do
+		assert_match ' mark: .*"hello"' "$(decode21 "$trace")"
+	done
+	ktrail check --json summed |
+		jq -e '.traces[0] | .packets > 0 and .checksummed_packets == .packets'
+}
+
 test_trace_in_progress_is_checked_but_not_repaired() {
 	local recorder
 

@@ -334,6 +334,16 @@ static void repair_changes_nothing_through_a_link(void **state)
 	}
 }
 
+static void unfinished_packet_is_no_damage_while_it_is_written(void **state)
+{
+	put(STREAM, stream, stream_size - 1);
+	flock(trace.dir.fd, LOCK_EX);
+	assert_false(is_damaged(false));
+	result_free(&result);
+	assert_int_equal(check_traces(trace.dir.path, true, &result), -EBUSY);
+	assert_file(STREAM, stream, stream_size - 1);
+}
+
 static void list_of_findings_is_bounded(void **state)
 {
 	char name[16];
@@ -386,6 +396,9 @@ int main(void)
 			tear_down),
 		cmocka_unit_test_setup_teardown(list_of_findings_is_bounded,
 						set_up, tear_down),
+		cmocka_unit_test_setup_teardown(
+			unfinished_packet_is_no_damage_while_it_is_written,
+			set_up, tear_down),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

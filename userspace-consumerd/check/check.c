@@ -41,10 +41,9 @@ static int fail_to_read(const struct job *job, const char *file, int error)
 }
 
 static int note_damage(struct job *job, const char *file,
-		       const struct scan *scan, const struct span *span)
+		       const struct span *span)
 {
-	if (job->being_written && span->fault == scan_fault_cut &&
-	    scan->offset == scan->size)
+	if (job->being_written && span->unfinished)
 		return 0;
 	return result_add_finding(job->result, job->dir.path, file,
 				  (struct finding){ .fault = span->fault,
@@ -80,7 +79,7 @@ static int check_spans(struct job *job, const char *file, struct scan *scan)
 		if (more < 0)
 			err = fail_to_read(job, file, -more);
 		else if (span.fault)
-			err = note_damage(job, file, scan, &span);
+			err = note_damage(job, file, &span);
 		else
 			err = note_packet(job, file, scan, &span, &totals);
 		if (!err && job->cure == CURE_DONE)

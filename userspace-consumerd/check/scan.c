@@ -16,7 +16,7 @@
 /* 146 years. Readers add the clock's offset, and abort if that overflows. */
 #define MAX_TIMESTAMP (1ULL << 62)
 
-const char scan_fault_cut[] = "a packet is cut short";
+static const char cut_short[] = "a packet is cut short";
 
 /* False if the file ends first, or after an error. */
 static bool read_at(struct scan *scan, void *data, size_t size, __u64 offset)
@@ -54,7 +54,7 @@ static const char *read_header(struct scan *scan, __u64 offset,
 			       struct ktrail_packet *header)
 {
 	if (!read_at(scan, header, sizeof(*header), offset))
-		return scan_fault_cut;
+		return cut_short;
 	if (!header->magic)
 		return "there are zeros in place of a packet";
 	if (header->magic != KTRAIL_PACKET_MAGIC)
@@ -70,8 +70,7 @@ static const char *read_header(struct scan *scan, __u64 offset,
 		return "a packet has impossible times";
 	if (scan->schema && !schema_channel(scan->schema, header->stream_id))
 		return "a packet belongs to an undeclared channel";
-	return offset + header->packet_size / 8 > scan->size ? scan_fault_cut :
-							       NULL;
+	return offset + header->packet_size / 8 > scan->size ? cut_short : NULL;
 }
 
 const char *packet_order_fault(const struct ktrail_packet *earlier,
@@ -176,7 +175,7 @@ static const char *judge(struct scan *scan, __u64 offset,
 			return NULL;
 	}
 	if (!read_packet(scan, offset, header))
-		return scan_fault_cut;
+		return cut_short;
 	if (packet_has_checksum(header) && !checksum_is_right(scan->packet))
 		return "a packet's checksum is wrong";
 	return scan->schema ? judge_records(scan, events) : NULL;
@@ -227,6 +226,8 @@ int scan_next(struct scan *scan, struct span *span)
 	if (!take_packet(scan, span))
 		scan->offset = find_packet(scan, scan->offset + 1);
 	span->size = scan->offset - span->offset;
+	span->unfinished = span->fault == cut_short &&
+			   scan->offset == scan->size;
 	return scan->err ?: 1;
 }
 

@@ -27,11 +27,9 @@ struct span {
 	__u64 offset;
 	__u64 size;
 	const char *fault; /* NULL for a packet, which is then scan->last */
+	bool unfinished; /* the fault is that the file ends in this packet */
 	__u64 events;
 };
-
-/* The fault of a packet that its file ends in. */
-extern const char scan_fault_cut[];
 
 int scan_open(struct scan *scan, int fd, const __u8 *uuid,
 	      const struct schema *schema);
