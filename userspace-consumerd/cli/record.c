@@ -13,7 +13,7 @@
 #include "util/signals.h"
 #include "util/units.h"
 
-#define LIVE_PERIOD (250 * NS_PER_MS)
+#define REDRAW_PERIOD (250 * NS_PER_MS)
 
 static __u64 duration; /* 0 for no limit */
 
@@ -128,7 +128,7 @@ static int wait_for_end(struct recording *recording)
 {
 	__u64 start = monotonic_ns();
 	__u64 end = duration ? start + duration : NEVER;
-	__u64 redraw = isatty(STDERR_FILENO) ? start + LIVE_PERIOD : NEVER;
+	__u64 redraw = isatty(STDERR_FILENO) ? start + REDRAW_PERIOD : NEVER;
 
 	for (;;) {
 		int wake = drain_wait(recording->drain, recording->signal_fd,
@@ -149,7 +149,7 @@ static int wait_for_end(struct recording *recording)
 
 			if (err)
 				return err;
-			redraw = now + LIVE_PERIOD;
+			redraw = now + REDRAW_PERIOD;
 		}
 	}
 }

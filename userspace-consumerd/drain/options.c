@@ -20,6 +20,11 @@ const struct drain_options drain_defaults = {
 	.keep = 10,
 };
 
+static int take_address(const char *option, char *text, void *field)
+{
+	return option_text(option, text ?: "", field);
+}
+
 const struct option_spec drain_option_specs[] = {
 	{ 0, "flush-period", "T",
 	  "store partial packets this often (1s; 0: never)", option_time,
@@ -38,6 +43,8 @@ const struct option_spec drain_option_specs[] = {
 	  IN(compress) },
 	{ 0, "on-chunk", "PROGRAM", "run it with the path of each closed chunk",
 	  option_text, IN(on_chunk) },
+	{ 0, "live", "ADDRESS:PORT", "serve lttng-live (127.0.0.1:5344)",
+	  take_address, offsetof(struct drain_options, live), true },
 	{ 0, "cool-down", "T", "ignore triggers after a snapshot (5s)",
 	  option_time, IN(cool_down) },
 	{ 0, "keep", "N", "keep this many numbered snapshots (10)",
@@ -88,5 +95,9 @@ int drain_options_check_mode(const struct drain_options *options,
 		return fail(
 			EINVAL,
 			"an overwrite session has snapshots, not chunks; leave out the options for rotation, or --overwrite");
+	if (overwrite && options->live)
+		return fail(
+			EINVAL,
+			"an overwrite session is not drained, so it cannot be followed; leave out --live or --overwrite");
 	return 0;
 }

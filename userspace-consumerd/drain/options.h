@@ -21,6 +21,7 @@ struct drain_options {
 	__u64 max_size;
 	bool compress;
 	const char *on_chunk;
+	const char *live; /* the address, which may be empty */
 
 	/* Overwrite mode. */
 	__u64 cool_down;

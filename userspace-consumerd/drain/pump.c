@@ -83,6 +83,7 @@ int pump_refresh(struct pump *pump)
 		declare(pump);
 		pump->next_flush = after(options->flush_period);
 		pump->next_rotation = after(options->rotate_period);
+		pump->next_show = after(options->live ? LIVE_PERIOD : 0);
 	}
 	return add_new_streams(pump);
 }
@@ -130,39 +131,49 @@ int pump_open(struct pump *pump, const struct session *session,
 
 __u64 pump_deadline(const struct pump *pump)
 {
-	return pump->running ? MIN(pump->next_flush, pump->next_rotation) :
-			       NEVER;
+	if (!pump->running)
+		return NEVER;
+	return MIN(pump->next_flush, MIN(pump->next_rotation, pump->next_show));
+}
+
+/* While the disk is full, short packets would waste the buffers. */
+static int flush_all(struct pump *pump, int (*flush)(struct stream *stream))
+{
+	int ret = 0;
+
+	for (size_t i = 0; i < pump->nr_slots && ret >= 0; i++)
+		if (pump->streams[i] && !sink_is_stalled(&pump->sink))
+			ret = flush(pump->streams[i]);
+	return MIN(ret, 0);
 }
 
 long pump_rotate(struct pump *pump)
 {
-	struct sink *sink = &pump->sink;
-	int ret = 0;
+	int err = flush_all(pump, stream_catch_up);
 
-	for (size_t i = 0; i < pump->nr_slots && ret >= 0; i++)
-		if (pump->streams[i])
-			ret = stream_catch_up(pump->streams[i]);
-	pump->next_rotation = after(sink->options->rotate_period);
-	return ret < 0 ? ret : sink_rotate(sink, SINK_ANY_SIZE) ?: -ENODATA;
+	pump->next_rotation = after(pump->sink.options->rotate_period);
+	return err ?: sink_rotate(&pump->sink, SINK_ANY_SIZE) ?: -ENODATA;
 }
 
 int pump_tend(struct pump *pump)
 {
+	__u64 now = monotonic_ns();
 	int err = 0;
 
 	if (!pump->running)
 		return 0;
 	/* A chunk that cannot be closed grows until the next time. */
-	if (monotonic_ns() >= pump->next_rotation)
+	if (now >= pump->next_rotation)
 		pump_rotate(pump);
-	if (monotonic_ns() < pump->next_flush)
-		return 0;
-
-	/* While the disk is full, short packets would waste the buffers. */
-	for (size_t i = 0; i < pump->nr_slots && !err; i++)
-		if (pump->streams[i] && !sink_is_stalled(&pump->sink))
-			err = stream_flush(pump->streams[i], KTRAIL_FLUSH_LAZY);
-	pump->next_flush = after(pump->sink.options->flush_period);
+	if (now >= pump->next_show) {
+		if (live_is_watched(pump->sink.live))
+			err = flush_all(pump, stream_show);
+		pump->next_show = after(LIVE_PERIOD);
+	}
+	if (!err && now >= pump->next_flush) {
+		err = flush_all(pump, stream_flush_lazily);
+		pump->next_flush = after(pump->sink.options->flush_period);
+	}
 	return err;
 }
 

@@ -16,6 +16,7 @@ struct pump {
 	bool running;
 	__u64 next_flush;
 	__u64 next_rotation;
+	__u64 next_show;
 };
 
 struct pump_totals {

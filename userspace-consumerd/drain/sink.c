@@ -20,6 +20,8 @@ static __u64 chunk_bytes(const struct sink *sink)
 int sink_init(struct sink *sink, const struct session *session,
 	      struct home *home, const struct drain_options *options)
 {
+	int err = 0;
+
 	*sink = (struct sink){
 		.session = session,
 		.options = options,
@@ -29,9 +31,15 @@ int sink_init(struct sink *sink, const struct session *session,
 		.gate = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 	};
-	if (!home->chunk)
-		return 0;
-	return keeper_start(&sink->keeper, &home->dir, home->chunk, options);
+	if (sink->rotates)
+		err = keeper_start(&sink->keeper, &home->dir, home->chunk,
+				   options);
+	if (err || !options->live)
+		return err;
+	sink->live = live_start(options->live, session, home);
+	if (!sink->live && sink->rotates)
+		keeper_stop(&sink->keeper);
+	return sink->live ? 0 : -EIO;
 }
 
 void sink_enter(struct sink *sink)
@@ -228,7 +236,8 @@ int sink_finish(struct sink *sink, bool complete)
 {
 	int err = 0;
 
-	if (sink->home->chunk)
+	live_stop(sink->live);
+	if (sink->rotates)
 		err = finish_chunks(sink, complete);
 	else if (complete && symbols_are_needed(&sink->schema))
 		symbols_save(&sink->home->dir);

@@ -8,6 +8,7 @@
 
 #include "drain/chunks/keeper.h"
 #include "drain/home.h"
+#include "drain/live/server.h"
 #include "output/stream_file.h"
 
 struct sink_file {
@@ -19,6 +20,7 @@ struct sink {
 	const struct session *session;
 	const struct drain_options *options;
 	struct home *home;
+	struct live *live; /* or NULL */
 	bool rotates;
 	struct keeper keeper; /* if so */
 

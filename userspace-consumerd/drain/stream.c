@@ -9,6 +9,8 @@
 #include "walk.h"
 
 #define FLUSH_PATIENCE_NS (5 * NS_PER_S)
+/* Far more than the module's clock can lag behind ours. */
+#define CLOCK_MARGIN_NS (10 * NS_PER_MS)
 
 static int stream_fail(const struct stream *stream, int err, const char *action)
 {
@@ -33,6 +35,7 @@ static int release(struct stream *stream)
 static int take_up_file(struct stream *stream)
 {
 	struct stream_file *file = &stream->out.file;
+	struct live *live = stream->sink->live;
 	int err;
 
 	sink_enter(stream->sink);
@@ -40,9 +43,14 @@ static int take_up_file(struct stream *stream)
 			  stream->sink->home->resumed &&
 			  stream->next > KTRAIL_FIRST_SEQUENCE;
 	err = sink_open(stream->sink, &stream->out);
-	sink_leave(stream->sink);
 	if (err == -ENOSPC || err == -EDQUOT)
-		return 0;
+		err = 0;
+	if (!err && live) {
+		stream->feed_index = feed_add(&live->feed, file,
+					      stream->sink->home->chunk);
+		err = MIN(stream->feed_index, 0);
+	}
+	sink_leave(stream->sink);
 	return err ?: release(stream);
 }
 
@@ -116,6 +124,9 @@ static int store(struct stream *stream, const struct ktrail_packet **packets,
 	err = count ? stream_file_append(file, packets, count) :
 		      stream_file_finish(file, lost, now);
 	sink_count(stream->sink, file->size - before);
+	if (stream->sink->live)
+		feed_advance(&stream->sink->live->feed, stream->feed_index,
+			     stream->sink->home->chunk, file->size);
 	return err ? STREAM_STALLED : 0;
 }
 
@@ -182,11 +193,11 @@ static int flush(struct stream *stream, __u32 flags, __u64 *end)
 	return err ? stream_fail(stream, err, "flush") : 0;
 }
 
-int stream_flush(struct stream *stream, __u32 flags)
+int stream_flush_lazily(struct stream *stream)
 {
 	__u64 end;
 
-	return flush(stream, flags, &end);
+	return flush(stream, KTRAIL_FLUSH_LAZY, &end);
 }
 
 int stream_catch_up(struct stream *stream)
@@ -201,6 +212,23 @@ int stream_catch_up(struct stream *stream)
 		poll(NULL, 0, 1);
 	}
 	return err ?: stream_drain(stream);
+}
+
+int stream_show(struct stream *stream)
+{
+	__u64 quiet = monotonic_ns() - CLOCK_MARGIN_NS;
+	/*
+	 * Pairs with the writer's store to nest before it reads the clock: one
+	 * that is not open by now stamps a later time than ours.
+	 */
+	bool writing = __atomic_load_n(&stream->view.control->nest,
+				       __ATOMIC_SEQ_CST);
+	int ret = stream_catch_up(stream);
+
+	if (!ret && !writing)
+		feed_quiet(&stream->sink->live->feed, stream->feed_index,
+			   quiet);
+	return ret;
 }
 
 static __u64 count_unwritten(struct stream *stream)

@@ -16,6 +16,7 @@ struct stream {
 	int fd;
 	struct ring_view view;
 	struct sink *sink;
+	int feed_index; /* if the sink is live */
 
 	/* For workers.c. */
 	bool has_worker;
@@ -38,11 +39,14 @@ void stream_close(struct stream *stream);
 /* Stores and releases the packets that are closed now. Can stall. */
 int stream_drain(struct stream *stream);
 
-/* Closes the open packet. With KTRAIL_FLUSH_LAZY, not if the CPU is idle. */
-int stream_flush(struct stream *stream, __u32 flags);
+/* Closes the open packet, unless the CPU is idle. */
+int stream_flush_lazily(struct stream *stream);
 
 /* Stores all that was recorded up to now. Can stall. */
 int stream_catch_up(struct stream *stream);
+
+/* The same, and tells viewers that nothing older is to come. */
+int stream_show(struct stream *stream);
 
 /* The same, and accounts for every loss. Adds to the two counts. */
 int stream_finish(struct stream *stream, __u64 *lost, __u64 *unwritten);

@@ -173,11 +173,13 @@ static int refuse(const struct option_parser *parser, const struct table *table,
 		    parser->program);
 }
 
-/* getopt wants "=" before an optional value. A colon tells it from a name. */
+/* getopt wants "=" before an optional value. An address is no operand. */
 static char *value_of(const struct option_spec *spec, int argc, char **argv)
 {
 	if (spec->value_is_optional && !optarg && optind < argc &&
-	    *argv[optind] != '-' && strchr(argv[optind], ':'))
+	    *argv[optind] != '-' &&
+	    (strchr(argv[optind], ':') ||
+	     !argv[optind][strspn(argv[optind], "0123456789.")]))
 		return argv[optind++];
 	return optarg;
 }

@@ -12,7 +12,7 @@ create_session() {
 start_load() {
 	load_pids=()
 	for cpu in 0 1; do
-		taskset -c "$cpu" call-flood 1000 "$@" >"calls.$cpu" &
+		taskset -c "$cpu" nice -n 19 call-flood 1000 "$@" >"calls.$cpu" &
 		load_pids+=($!)
 	done
 	wait_for '(($(session_count recorded) > 100))'
