@@ -32,9 +32,9 @@ SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all \
 sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/$(1)/%.o,$(2))
 
-CONSUMERD_SRC	:= userspace-consumerd/consumerd.c
+MAIN_SRC	:= $(wildcard userspace-consumerd/*.c)
 CLI_SRC		:= $(wildcard userspace-consumerd/cli/*.c)
-LIB_SRC		:= $(filter-out $(CONSUMERD_SRC) $(CLI_SRC), \
+LIB_SRC		:= $(filter-out $(MAIN_SRC) $(CLI_SRC), \
 			$(call sources,metadata userspace-consumerd))
 PAGE		:= userspace-consumerd/read/page
 EXAMPLE_SRC	:= $(wildcard Documentation/examples/*.c)
@@ -44,8 +44,9 @@ RING_SRC	:= module/ring/ring.c \
 		   $(filter-out $(UNIT_SRC),$(wildcard tests/unit/*.c))
 
 LIB		:= $(BUILD)/obj/libktrail.a
+CLI_LIB		:= $(BUILD)/obj/libcli.a
 SAN_LIB		:= $(BUILD)/san/libktrail.a
-TOOLS		:= $(BUILD)/ktrail $(BUILD)/ktrail-consumerd
+TOOLS		:= $(addprefix $(BUILD)/,ktrail ktrail-offline ktrail-consumerd)
 EXAMPLES	:= $(patsubst %.c,$(BUILD)/examples/%,$(notdir $(EXAMPLE_SRC)))
 TEST_TOOLS	:= $(patsubst %.c,$(BUILD)/tests/bin/%,$(notdir $(TEST_TOOL_SRC)))
 UNITS		:= $(UNIT_SRC:%.c=$(BUILD)/%)
@@ -101,12 +102,15 @@ $(BUILD)/sources: FORCE
 
 $(LIB): $(call objects,obj,$(LIB_SRC))
 $(SAN_LIB): $(call objects,san,$(LIB_SRC))
-$(LIB) $(SAN_LIB): $(BUILD)/sources
+$(CLI_LIB): $(call objects,obj,$(CLI_SRC))
+$(LIB) $(SAN_LIB) $(CLI_LIB): $(BUILD)/sources
 	$(call step,AR) rm -f $@ && $(AR) qcs $@ $(filter %.o,$^)
 
-$(BUILD)/ktrail: $(call objects,obj,$(CLI_SRC))
-$(BUILD)/ktrail-consumerd: $(call objects,obj,$(CONSUMERD_SRC))
-$(TOOLS): $(LIB)
+# From archives, so that each program needs only the libraries that it uses.
+$(BUILD)/ktrail: $(BUILD)/obj/userspace-consumerd/ktrail.o
+$(BUILD)/ktrail-offline: $(BUILD)/obj/userspace-consumerd/offline.o
+$(BUILD)/ktrail-consumerd: $(BUILD)/obj/userspace-consumerd/consumerd.o
+$(TOOLS): $(CLI_LIB) $(LIB)
 	$(link) $(LIBS)
 
 # An example proves that the UAPI headers are all that a program needs.

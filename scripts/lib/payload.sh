@@ -22,7 +22,7 @@ payload_programs() {
 		"$ROOT/scripts/build-module" --kernel "$kernel" KTRAIL_TESTS=y \
 			>/dev/null
 	fi
-	for file in "$BUILD"/{ktrail,ktrail-consumerd,examples/*,tests/bin/*}; do
+	for file in "$BUILD"/{ktrail{,-offline,-consumerd},examples/*,tests/bin/*}; do
 		[[ ! -f $file ]] || programs+=("$file")
 	done
 	flock "$BUILD/.lock" cp -t "$RUN/guest/bin" "${programs[@]}"

@@ -54,7 +54,17 @@ extern const struct command record_command, list_command, create_command,
 	enable_command, disable_command, start_command, stop_command,
 	destroy_command, status_command, snapshot_command, recover_command,
 	mark_command, view_command, report_command, export_command,
-	check_command, rotate_command;
+	check_command, rotate_command, pack_command;
+
+#define SESSION_COMMANDS                                                  \
+	&record_command, &list_command, &create_command, &enable_command, \
+		&disable_command, &start_command, &stop_command,          \
+		&destroy_command, &status_command, &snapshot_command,     \
+		&rotate_command, &mark_command
+
+/* @commands ends with NULL. Returns the exit status. */
+int dispatch(const struct command *const *commands, int argc, char **argv);
+bool dispatch_knows(const struct command *const *commands, const char *word);
 
 /* @argv starts at the command's name. */
 int arguments_parse(const struct command *command, int argc, char **argv,

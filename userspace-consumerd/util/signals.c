@@ -20,10 +20,10 @@ int signals_open(int extra)
 	/* A blocked signal arrives even if ignored, which would undo nohup. */
 	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
 		sigaddset(&set, SIGHUP);
-	if (extra) {
+	if (extra)
 		sigaddset(&set, extra);
-		signal(extra, SIG_DFL);
-	}
+	/* If it is ignored, no child can be waited for. */
+	signal(SIGCHLD, SIG_DFL);
 	fd = signalfd(-1, &set, SFD_CLOEXEC);
 	if (fd < 0)
 		return fail(errno, "cannot wait for signals: %m");

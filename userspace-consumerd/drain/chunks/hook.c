@@ -79,7 +79,6 @@ static void leave_consumer(int one, int other, bool detached)
 	/* Ctrl-C ends the recording, and not the shipping of its last chunk. */
 	setsid();
 	signals_reset();
-	signal(SIGCHLD, SIG_DFL);
 	if (detached)
 		message_detach();
 	else if (!freopen("/dev/null", "r", stdin))

@@ -1,16 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/param.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "drain/chunks/chunk.h"
 #include "drain/chunks/keeper.h"
-#include "output/pack.h"
 #include "output/symbols.h"
 #include "util/message.h"
+#include "util/offline.h"
 #include "util/tree.h"
 
 #define NICENESS 10
@@ -25,26 +28,36 @@ static void add_symbols(const struct keeper *keeper, const char *name)
 	}
 }
 
-/* A chunk that cannot be packed stays as it is. */
-static void pack(const struct keeper *keeper, __u64 number, const char *path)
+static bool run_packer(const struct keeper *keeper, char *path)
 {
-	const struct trace_dir *root = keeper->root;
-	char *archive = path_join(root->path, chunk_name(number, true).text);
-	int err = 0;
+	char *argv[] = { "ktrail", "pack", path, NULL };
+	int status = EXIT_FAILURE;
+	pid_t pid = fork();
 
-	if (!archive) {
-		fail_no_memory();
-		return;
+	if (!pid) {
+		/* Or it could meet the next consumer's packer in one file. */
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		execv(keeper->packer, argv);
+		_exit(EXIT_FAILURE);
 	}
+	return pid > 0 && waitpid(pid, &status, 0) == pid && !status;
+}
+
+static void pack(const struct keeper *keeper, __u64 number, char *path)
+{
+	int root = keeper->root->fd;
+	struct chunk_name archive = chunk_name(number, true);
 	/* An earlier consumer may have been killed with both there. */
-	if (access(archive, F_OK))
-		err = pack_chunk(path, archive);
+	bool packed = !faccessat(root, archive.text, F_OK, 0) ||
+		      run_packer(keeper, path);
+
 	/* The size limit deleted it meanwhile, so the archive may be partial. */
-	if (!err && access(path, F_OK))
-		unlink(archive);
-	if (!err)
-		tree_remove(root->fd, chunk_name(number, false).text);
-	free(archive);
+	if (access(path, F_OK))
+		unlinkat(root, archive.text, 0);
+	else if (packed)
+		tree_remove(root, chunk_name(number, false).text);
+	else
+		notice("'%s' could not be packed, and stays as it is", path);
 }
 
 static void finish(struct keeper *keeper, __u64 number, bool wants_symbols)
@@ -53,7 +66,7 @@ static void finish(struct keeper *keeper, __u64 number, bool wants_symbols)
 
 	if (path && wants_symbols)
 		add_symbols(keeper, chunk_name(number, false).text);
-	if (path && keeper->compress)
+	if (path && keeper->packer)
 		pack(keeper, number, path);
 	free(path);
 	hook_announce(&keeper->hook, number);
@@ -84,25 +97,29 @@ static void *run(void *data)
 int keeper_start(struct keeper *keeper, const struct trace_dir *root,
 		 __u64 open, const struct drain_options *options)
 {
-	int error = 0;
+	int err = 0;
 
 	*keeper = (struct keeper){
 		.root = root,
-		.compress = options->compress,
+		.packer = options->compress ? offline_program() : NULL,
 		.next = MIN(chunk_oldest(root, open), open),
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.changed = PTHREAD_COND_INITIALIZER,
 		.open = open,
 	};
+	if (options->compress && !keeper->packer)
+		return -ENOENT;
 	if (options->on_chunk)
-		error = hook_start(&keeper->hook, root, keeper->next, options);
-	if (error)
-		return error;
-	error = pthread_create(&keeper->thread, NULL, run, keeper);
-	if (!error)
-		return 0;
+		err = hook_start(&keeper->hook, root, keeper->next, options);
+	if (!err) {
+		err = -pthread_create(&keeper->thread, NULL, run, keeper);
+		if (!err)
+			return 0;
+		fail(-err, "cannot start a thread for the chunks: %m");
+	}
 	hook_stop(&keeper->hook);
-	return fail(error, "cannot start a thread for the chunks: %m");
+	free(keeper->packer);
+	return err;
 }
 
 void keeper_add(struct keeper *keeper, __u64 closed, bool wants_symbols)
@@ -122,4 +139,5 @@ void keeper_stop(struct keeper *keeper)
 	pthread_mutex_unlock(&keeper->lock);
 	pthread_join(keeper->thread, NULL);
 	hook_stop(&keeper->hook);
+	free(keeper->packer);
 }

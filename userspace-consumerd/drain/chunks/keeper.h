@@ -9,7 +9,7 @@
 
 struct keeper {
 	const struct trace_dir *root;
-	bool compress;
+	char *packer; /* the program, or NULL not to compress */
 	struct hook hook;
 	pthread_t thread;
 	__u64 next;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* ktrail: finds the command, and gives help. */
+/* Finds the command, and gives help. */
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -10,19 +10,11 @@
 #include "util/message.h"
 #include "util/nearest.h"
 
-static const struct command *const commands[] = {
-	&record_command,  &list_command,     &create_command,  &enable_command,
-	&disable_command, &start_command,    &stop_command,    &destroy_command,
-	&status_command,  &snapshot_command, &recover_command, &mark_command,
-	&view_command,	  &report_command,   &export_command,  &check_command,
-	&rotate_command,
-};
-
-static void print_overview(FILE *out)
+static void print_overview(const struct command *const *commands, FILE *out)
 {
 	fputs("Usage: ktrail COMMAND [ARGUMENTS]\n\n", out);
 	fputs("Trace the Linux kernel into CTF files.\n\nCommands:\n", out);
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+	for (size_t i = 0; commands[i]; i++)
 		fprintf(out, "  %-10s%s\n", commands[i]->name,
 			commands[i]->summary);
 	fprintf(out, "\nExamples:\n%s\n", record_command.examples);
@@ -40,11 +32,12 @@ static void print_help(const struct command *command)
 	printf("\nExamples:\n%s", command->examples);
 }
 
-static const struct command *find_command(const char *name)
+static const struct command *find_command(const struct command *const *commands,
+					  const char *name)
 {
 	struct nearest nearest = { .typed = name };
 
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+	for (size_t i = 0; commands[i]; i++) {
 		if (!strcmp(commands[i]->name, name))
 			return commands[i];
 		nearest_offer(&nearest, commands[i]->name);
@@ -57,7 +50,7 @@ static const struct command *find_command(const char *name)
 	return NULL;
 }
 
-static int run(int argc, char **argv)
+static int run(const struct command *const *commands, int argc, char **argv)
 {
 	bool help = !strcmp(*argv, "--help") || !strcmp(*argv, "-h") ||
 		    !strcmp(*argv, "help");
@@ -70,11 +63,11 @@ static int run(int argc, char **argv)
 		return EXIT_SUCCESS;
 	}
 	if (help && argc == 1) {
-		print_overview(stdout);
+		print_overview(commands, stdout);
 		return EXIT_SUCCESS;
 	}
 
-	command = find_command(argv[help]);
+	command = find_command(commands, argv[help]);
 	if (!command ||
 	    (!help && arguments_parse(command, argc, argv, &arguments)))
 		status = EXIT_USAGE;
@@ -86,15 +79,23 @@ static int run(int argc, char **argv)
 	return status;
 }
 
-int main(int argc, char **argv)
+bool dispatch_knows(const struct command *const *commands, const char *word)
+{
+	for (size_t i = 0; commands[i]; i++)
+		if (!strcmp(commands[i]->name, word))
+			return true;
+	return !strcmp(word, "--version");
+}
+
+int dispatch(const struct command *const *commands, int argc, char **argv)
 {
 	int status;
 
 	if (argc < 2) {
-		print_overview(stderr);
+		print_overview(commands, stderr);
 		return EXIT_USAGE;
 	}
-	status = run(argc - 1, argv + 1);
+	status = run(commands, argc - 1, argv + 1);
 	if (fflush(stdout) || ferror(stdout))
 		return exit_status(fail(errno ?: EIO,
 					"cannot write to standard output: %m"));

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Dumps, archives and CTF need large libraries, which take longer to load than
+ * most commands take to run. So the commands for files are a program of their
+ * own, which ktrail and the consumer start when they need it.
+ */
+#ifndef KTRAIL_OFFLINE_H
+#define KTRAIL_OFFLINE_H
+
+#define OFFLINE_PROGRAM "ktrail-offline"
+
+/* Its path, for the caller to free. NULL, with a message, if it is missing. */
+char *offline_program(void);
+
+#endif
