@@ -25,6 +25,15 @@ static const char *const parts[] = {
 	PREFIX "end",
 };
 
+/* An event's id in the snapshot, which fits the compact header; or -1. */
+static int id_of(const struct event *event)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+		if (!strcmp(event->name, parts[i]))
+			return i;
+	return -1;
+}
+
 static int add_record(struct state *state, const struct ktrail_packet *packet,
 		      const struct walk_record *record)
 {
@@ -33,7 +42,7 @@ static int add_record(struct state *state, const struct ktrail_packet *packet,
 	size_t end = at + KTRAIL_COMPACT1 + size;
 
 	/* Every running session gets the marks. */
-	if (strncmp(record->event->name, PREFIX, strlen(PREFIX)))
+	if (id_of(record->event) < 0)
 		return 0;
 	if (end > state->room) {
 		void *grown = realloc(state->packet, 2 * end);
@@ -44,7 +53,7 @@ static int add_record(struct state *state, const struct ktrail_packet *packet,
 		state->room = 2 * end;
 	}
 	memcpy(ktrail_put_header((char *)state->packet + at, KTRAIL_COMPACT1,
-				 record->event->id, 0),
+				 id_of(record->event), 0),
 	       (const char *)packet + record->payload_begin / 8, size);
 	state->size = end;
 	state->events++;
@@ -175,10 +184,13 @@ void state_declare(struct state *state, struct schema *schema)
 		channel.id++;
 
 	fault = schema_add_channel(schema, &channel);
-	for (size_t i = 0; !fault && i < source->nr_events; i++)
-		if (!strncmp(source->events[i].name, PREFIX, strlen(PREFIX)))
-			fault = schema_add_event(schema, channel.id,
-						 &source->events[i]);
+	for (size_t i = 0; !fault && i < source->nr_events; i++) {
+		struct event event = source->events[i];
+
+		event.id = id_of(&event);
+		if (id_of(&event) >= 0)
+			fault = schema_add_event(schema, channel.id, &event);
+	}
 	if (fault)
 		notice("the snapshot has no state dump: %s", fault);
 	else
