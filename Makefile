@@ -129,6 +129,8 @@ $(filter $(BUILD)/tests/unit/test_ring%,$(UNITS)): \
 $(UNITS): $(BUILD)/%: $(BUILD)/san/%.o $(SAN_LIB)
 	$(link) $(SANITIZE) $(LIBS) -lcmocka
 
+include tests/rules.mk
+
 setup demo demo-crash lint:
 	@scripts/$@
 
