@@ -61,15 +61,6 @@ damaged_page_costs_one_packet() {
 	has 'number = 19999 '
 }
 
-boots_one_nmi() {
-	crash_in_turn nmi
-}
-
-host_memmap_keeps_the_last_events_on_6_1() {
-	crash_guest boots_one_nmi --kernel 6.1 --append "$MEMMAP"
-	check_in_turn reserved nmi
-}
-
 host_kdump_and_makedumpfile_keep_the_last_events_on_6_1() {
 	check_kdump 6.1
 }

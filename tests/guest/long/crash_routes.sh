@@ -35,6 +35,15 @@ host_reserve_mem_keeps_the_last_events_until_replaced() {
 	check reserved flight 1 task
 }
 
+boots_one_nmi() {
+	crash_in_turn nmi
+}
+
+host_memmap_keeps_the_last_events_on_6_1() {
+	crash_guest boots_one_nmi --kernel 6.1 --append "$MEMMAP"
+	check_in_turn reserved nmi
+}
+
 boots_reset_then_task() {
 	crash_in_turn reset task
 }
