@@ -8,6 +8,7 @@
 #include "tap.h"
 
 #define STEP_FLAGS (KTRAIL_STEP_RELATIVE | KTRAIL_STEP_TAIL)
+#define MISSING_SIZE sizeof("(missing)")
 
 /* The data of a bridged type. */
 struct recipe {
@@ -42,36 +43,46 @@ static bool resolve(const struct ktrail_step *step, const u8 *record, u32 size,
 	return !data->size || offset + data->size <= size;
 }
 
-/* Returns the end of the payload, or NULL. */
-static void *convert(void *at, const struct recipe *recipe, const u8 *record,
-		     u32 size)
+static __always_inline void *put_text(u8 *at, struct bytes text)
 {
-	size_t room = KT_SCRATCH_SIZE - recipe->copied;
+	const u8 *end = text.start + text.size;
 
-	for (u32 i = 0; i < recipe->nr_steps; i++) {
-		const struct ktrail_step *step = &recipe->steps[i];
-		struct bytes data = { record + step->offset, step->size };
+	if (unlikely(!text.size))
+		return kt_put_string(at, "(missing)", MISSING_SIZE);
+	while (text.start < end && (*at = *text.start++))
+		at++;
+	*at = '\0';
+	return at + 1;
+}
 
-		if (step->kind != KTRAIL_STEP_COPY) {
-			if (!resolve(step, record, size, &data))
-				return NULL;
-			if (step->kind == KTRAIL_STEP_STRING && !data.size)
-				data = (struct bytes){ "(missing)",
-						       sizeof("(missing)") };
-			if (data.size + sizeof(u32) > room)
-				return NULL;
-			room -= data.size + sizeof(u32);
+/* Returns the end of the payload, or NULL. */
+static __always_inline void *convert(void *at, const struct recipe *recipe,
+				     const u8 *record, u32 size)
+{
+	const struct ktrail_step *step = recipe->steps;
+	long room = KT_SCRATCH_SIZE - recipe->copied;
+
+	for (u32 left = recipe->nr_steps; left; left--, step++) {
+		struct bytes data;
+
+		if (step->kind == KTRAIL_STEP_COPY) {
+			at = kt_copy(at, record + step->offset, step->size);
+			continue;
 		}
+		if (!resolve(step, record, size, &data))
+			return NULL;
+		/* That much also covers a count or a terminator. */
+		room -= data.size + MISSING_SIZE;
+		if (room < 0)
+			return NULL;
 
 		if (step->kind == KTRAIL_STEP_STRING) {
-			data.size = strnlen(data.start, data.size);
-		} else if (step->kind == KTRAIL_STEP_SEQUENCE) {
+			at = put_text(at, data);
+		} else {
 			at = ktrail_put(at, u32, data.size / step->size);
-			data.size -= data.size % step->size;
+			at = kt_copy(at, data.start,
+				     rounddown(data.size, step->size));
 		}
-		at = memcpy(at, data.start, data.size) + data.size;
-		if (step->kind == KTRAIL_STEP_STRING)
-			at = ktrail_put(at, u8, 0);
 	}
 	return at;
 }
@@ -101,17 +112,42 @@ static __always_inline void copy_fields(void *at, const struct recipe *recipe,
 	const struct ktrail_step *step = recipe->steps;
 
 	for (u32 left = recipe->nr_steps; left; left--, step++)
-		at = memcpy(at, record + step->offset, step->size) + step->size;
+		at = kt_copy(at, record + step->offset, step->size);
 }
 
-static __always_inline void record(struct kt_event *event, const u8 *data,
-				   u32 size)
+static noinline void record_filtered(struct kt_event *event, const u8 *data,
+				     u32 size)
+{
+	const struct recipe *recipe = event->bridge.recipe;
+
+	if (size < recipe->extent ||
+	    !kt_write_filtered(event, recipe->copied, copy_fields, recipe,
+			       data))
+		record_slowly(event, data, size);
+}
+
+static noinline void record_in_place(struct kt_event *event, const u8 *data,
+				     u32 size)
 {
 	const struct recipe *recipe = event->bridge.recipe;
 
 	if (unlikely(size < recipe->extent) ||
 	    !kt_write_in_place(event, recipe->copied, copy_fields, recipe,
 			       data))
+		record_slowly(event, data, size);
+}
+
+/* Each way saves only the registers that it needs. */
+static __always_inline void record(struct kt_event *event, const u8 *data,
+				   u32 size)
+{
+	u8 mode = READ_ONCE(event->mode);
+
+	if (mode > KT_MODE_FILTERED)
+		record_in_place(event, data, size);
+	else if (mode == KT_MODE_FILTERED)
+		record_filtered(event, data, size);
+	else
 		record_slowly(event, data, size);
 }
 

@@ -63,21 +63,28 @@
 /* For an event about @task, which then counts for the session's scope. */
 #define KT_TASK_CLASS(name, task, proto, args, ...) \
 	KT_FIELDS(name, proto, __VA_ARGS__); \
+	enum { \
+		name##_size = 0 KTRAIL_MAP(KT_SIZE, __VA_ARGS__), \
+		name##_fixed = true KTRAIL_MAP(KT_FIXED, __VA_ARGS__), \
+	}; \
 	static noinline void name##_copy(struct kt_event *event, KT_LIST proto) \
 	{ \
 		const struct kt_origin origin = { .subject = (task) }; \
 		\
-		kt_write_copy_from(&origin, event, name##_fill, KT_LIST args); \
+		if (!name##_fixed || \
+		    !kt_write_filtered(event, name##_size, name##_fill, \
+				       KT_LIST args)) \
+			kt_write_copy_from(&origin, event, name##_fill, \
+					   KT_LIST args); \
 	} \
 	static void name##_probe(void *data, KT_LIST proto) \
 	{ \
-		const int size = 0 KTRAIL_MAP(KT_SIZE, __VA_ARGS__); \
-		const bool fixed = true KTRAIL_MAP(KT_FIXED, __VA_ARGS__); \
 		struct kt_event *event = data; \
 		\
 		kt_probe_enter(); \
-		if (!fixed || \
-		    !kt_write_in_place(event, size, name##_fill, KT_LIST args)) \
+		if (!name##_fixed || \
+		    !kt_write_in_place(event, name##_size, name##_fill, \
+				       KT_LIST args)) \
 			name##_copy(event, KT_LIST args); \
 		kt_probe_exit(); \
 	} \

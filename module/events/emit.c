@@ -95,13 +95,13 @@ static __always_inline void write_body(struct kt_event *event, struct body body)
 		write_slowly(event, &copy);
 		return;
 	}
-	memcpy(slot.at, body.context, body.context_size);
-	memcpy(slot.at + body.context_size, body.payload, body.payload_size);
+	kt_copy(kt_copy(slot.at, body.context, body.context_size), body.payload,
+		body.payload_size);
 	kt_commit(event, &slot);
 }
 
-static noinline void write_plain(struct kt_event *event, const void *payload,
-				 size_t size)
+noinline void kt_write_plain(struct kt_event *event, const void *payload,
+			     size_t size)
 {
 	write_body(event, (struct body){ payload, payload, 0, size });
 }
@@ -138,7 +138,7 @@ static noinline void emit_with_extras(struct kt_event *event,
 	if (extras & KT_EXTRA_CONTEXTS)
 		write_with_contexts(event, payload, size, origin);
 	else
-		write_plain(event, payload, size);
+		kt_write_plain(event, payload, size);
 	if (fires)
 		kt_trigger_fire(event, ring_newest(ring), position);
 }
@@ -155,12 +155,12 @@ void kt_emit(struct kt_event *event, const void *payload, size_t size,
 
 		if (filter && !filter->program) {
 			if (kt_quick_run(filter->quick, payload, size))
-				write_plain(event, payload, size);
+				kt_write_plain(event, payload, size);
 			return;
 		}
 	}
 	if (extras)
 		emit_with_extras(event, payload, size, origin);
 	else
-		write_plain(event, payload, size);
+		kt_write_plain(event, payload, size);
 }

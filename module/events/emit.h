@@ -1,16 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The two ways from a probe into a ring. Both need preemption off.
+ * The ways from a probe into a ring. All need preemption off.
  *
- * An event of known size is written in place by its probe. Every other one, and
- * one that the ring's ordinary path turns away, is built in a scratch buffer
- * and copied by kt_emit(). So a string is measured and copied only once.
+ * An event of known size is written in place by its probe or, if it has a
+ * filter, built on the stack. Every other one, and one that the ring's ordinary
+ * path turns away, is built in a scratch buffer and copied by kt_emit(). So a
+ * string is measured and copied only once.
  */
 #ifndef _KTRAIL_EMIT_H
 #define _KTRAIL_EMIT_H
 
 #include <linux/sizes.h>
 
+#include "compat.h"
 #include "context.h"
 #include "event.h"
 #include "filter.h"
@@ -33,6 +35,9 @@ void kt_scratch_exit(void);
 void kt_emit(struct kt_event *event, const void *payload, size_t size,
 	     const struct kt_origin *origin);
 
+/* For a payload that has passed its filter, with nothing else to do. */
+void kt_write_plain(struct kt_event *event, const void *payload, size_t size);
+
 /* Counts an event that could not be built. */
 void kt_emit_lost(struct kt_event *event);
 
@@ -41,9 +46,32 @@ void *kt_put_string(void *at, const char *text, size_t size);
 
 void kt_publish(struct kt_event *event);
 
+/* memcpy() with no call, for the few words of a payload. Returns the end. */
+static __always_inline void *kt_copy(void *to, const void *from, size_t size)
+{
+	if (likely(size >= 8)) {
+		/* The last word may overlap the one before. */
+		for (size_t i = 0; i < size - 8; i += 8)
+			__builtin_memcpy(to + i, from + i, 8);
+		__builtin_memcpy(to + size - 8, from + size - 8, 8);
+	} else if (size >= 4) {
+		__builtin_memcpy(to, from, 4);
+		__builtin_memcpy(to + size - 4, from + size - 4, 4);
+	} else {
+		for (size_t i = 0; i < size; i++)
+			((u8 *)to)[i] = ((const u8 *)from)[i];
+	}
+	return to + size;
+}
+
 static __always_inline bool kt_event_on(struct kt_event *event)
 {
 	return READ_ONCE(event->mode) != KT_MODE_OFF;
+}
+
+static __always_inline bool kt_event_filtered(struct kt_event *event)
+{
+	return READ_ONCE(event->mode) == KT_MODE_FILTERED;
 }
 
 /*
@@ -130,6 +158,31 @@ static __always_inline void kt_commit(struct kt_event *event,
 			__done = __kt_write_as(event, KTRAIL_COMPACT2, size, \
 					       fill, __VA_ARGS__);           \
 		likely(__done);                                              \
+	})
+
+/* The largest payload that kt_write_filtered() takes. */
+#define KT_SMALL_PAYLOAD 128
+
+/*
+ * As kt_write_in_place(), for an event whose one extra is a quick filter. The
+ * payload is built on the stack, so that rejecting it costs less than writing.
+ */
+#define kt_write_filtered(event, size, fill, ...)                           \
+	({                                                                  \
+		const struct kt_filter *__filter =                          \
+			rcu_dereference_raw((event)->filter);               \
+		bool __done = kt_event_filtered(event) && __filter &&       \
+			      !__filter->program &&                         \
+			      (size) <= KT_SMALL_PAYLOAD;                   \
+		u8 __payload[KT_SMALL_PAYLOAD +                             \
+			     KT_PAYLOAD_SLACK] kt_uninitialized;            \
+                                                                            \
+		if (__done) {                                               \
+			fill(__payload, __VA_ARGS__);                       \
+			if (kt_quick_run(__filter->quick, __payload, size)) \
+				kt_write_plain(event, __payload, size);     \
+		}                                                           \
+		__done;                                                     \
 	})
 
 /* Has fill(at, ...) build the payload and return its end, then emits it. */

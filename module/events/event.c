@@ -108,19 +108,27 @@ static u8 extras_of(struct kt_event *event)
 	       (event->triggers ? KT_EXTRA_TRIGGER : 0);
 }
 
+static u8 mode_of(struct kt_event *event, u8 extras)
+{
+	if (event->type->flags & KT_TYPE_GENERIC)
+		return KT_MODE_GENERIC;
+	if (extras == KT_EXTRA_FILTER)
+		return KT_MODE_FILTERED;
+	if (extras || event->form == ktrail_extended_form(event->form))
+		return KT_MODE_GENERIC;
+	return event->form;
+}
+
 static void unsilence(struct kt_event *event)
 {
 	u8 extras = extras_of(event);
-	bool in_place = !(event->type->flags & KT_TYPE_GENERIC) && !extras &&
-			event->form != ktrail_extended_form(event->form);
 
 	WRITE_ONCE(event->extras, extras);
 	/*
 	 * Pairs with a consumer's acquire of commit, by way of the probe that
 	 * loads the mode: whoever sees a record sees its type in the schema.
 	 */
-	smp_store_release(&event->mode,
-			  in_place ? event->form : KT_MODE_GENERIC);
+	smp_store_release(&event->mode, mode_of(event, extras));
 }
 
 static void disable(struct kt_event *event);

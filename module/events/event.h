@@ -16,6 +16,8 @@
 /* The other modes are KTRAIL_COMPACT1 and KTRAIL_COMPACT2: write in place. */
 #define KT_MODE_OFF 0
 #define KT_MODE_GENERIC 1
+#define KT_MODE_FILTERED \
+	2 /* of a fixed size, with a filter and no other extra */
 
 #define KT_EXTRA_SCOPE BIT(0)
 #define KT_EXTRA_FILTER BIT(1)

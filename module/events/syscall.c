@@ -266,15 +266,38 @@ static __always_inline bool exit_in_place(struct kt_event *event, long ret)
 	return kt_write_in_place(event, sizeof(s64), put_ret, ret);
 }
 
+static noinline void enter_filtered(struct kt_syscalls *set,
+				    struct pt_regs *regs, long id,
+				    struct kt_event *event)
+{
+	if (!kt_write_filtered(event, event->syscall.size, put_numbers, event,
+			       regs))
+		enter_slowly(set, regs, id);
+}
+
+static noinline void exit_filtered(struct kt_syscalls *set,
+				   struct pt_regs *regs, long ret,
+				   struct kt_event *event)
+{
+	if (!kt_write_filtered(event, sizeof(s64), put_ret, ret))
+		exit_slowly(set, regs, ret);
+}
+
 static void enter_probe(void *data, struct pt_regs *regs, long id)
 {
 	struct kt_syscalls *set = data;
+	struct kt_event *event;
 
 	if (is_ignored(set))
 		return;
 	kt_probe_enter();
-	if (!is_native(id) || !enter_in_place(slot_of(set->entry, id), regs))
-		enter_slowly(set, regs, id);
+	event = is_native(id) ? slot_of(set->entry, id) : &always_off;
+	if (!enter_in_place(event, regs)) {
+		if (kt_event_filtered(event))
+			enter_filtered(set, regs, id, event);
+		else
+			enter_slowly(set, regs, id);
+	}
 	kt_probe_exit();
 }
 
@@ -282,12 +305,18 @@ static void exit_probe(void *data, struct pt_regs *regs, long ret)
 {
 	long id = syscall_get_nr(current, regs);
 	struct kt_syscalls *set = data;
+	struct kt_event *event;
 
 	if (is_ignored(set))
 		return;
 	kt_probe_enter();
-	if (!is_native(id) || !exit_in_place(slot_of(set->exit, id), ret))
-		exit_slowly(set, regs, ret);
+	event = is_native(id) ? slot_of(set->exit, id) : &always_off;
+	if (!exit_in_place(event, ret)) {
+		if (kt_event_filtered(event))
+			exit_filtered(set, regs, ret, event);
+		else
+			exit_slowly(set, regs, ret);
+	}
 	kt_probe_exit();
 }
 
