@@ -7,6 +7,7 @@
  */
 
 #include <err.h>
+#include <netinet/in.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -65,12 +66,34 @@ static long long ping_pong(long rounds)
 	return time;
 }
 
+static long long send_to_self(long rounds)
+{
+	struct sockaddr_in self = { .sin_family = AF_INET,
+				    .sin_port = htons(4660),
+				    .sin_addr = { htonl(INADDR_LOOPBACK) } };
+	int fd = socket(AF_INET, SOCK_DGRAM, 0);
+	long long start;
+	char byte = 0;
+
+	if (fd < 0 || bind(fd, (void *)&self, sizeof(self)) ||
+	    connect(fd, (void *)&self, sizeof(self)))
+		err(1, "socket");
+
+	start = now();
+	while (rounds--)
+		if (send(fd, &byte, 1, 0) != 1 || recv(fd, &byte, 1, 0) != 1)
+			err(1, "loopback");
+	return now() - start;
+}
+
 static const struct {
 	const char *name;
 	long long (*run)(long rounds);
 } loads[] = {
 	{ "switch", ping_pong },
 	{ "close", close_nothing },
+	{ "raw", close_nothing },
+	{ "udp", send_to_self },
 };
 
 int main(int argc, char **argv)
@@ -79,5 +102,5 @@ int main(int argc, char **argv)
 		if (!strcmp(argv[1], loads[i].name) && atol(argv[2]) > 0)
 			return printf("%lld\n", loads[i].run(atol(argv[2]))) <
 			       0;
-	errx(2, "usage: bench-load switch|close ROUNDS");
+	errx(2, "usage: bench-load switch|close|raw|udp ROUNDS");
 }
