@@ -56,6 +56,9 @@ FNR == NR {
 	if (!match($0, /-[0-9]+ +\[[0-9]+\]/))
 		next
 	tid = substr($0, RSTART + 1) + 0
+	# A worker that was born meanwhile lives on, and ftrace is stopped later.
+	if ($1 ~ /^kworker/)
+		worker[tid]
 	if (tid < first || tid > last || !match($0, /\.[0-9]+: [a-z0-9_]+:/))
 		next
 	rest = substr($0, RSTART + RLENGTH)
@@ -70,7 +73,7 @@ match($0, /\{ tid = [0-9]+, irq_context = [^}]*\}/) {
 	level = substr($0, RSTART + RLENGTH - 5, 1)
 	tid = substr($0, RSTART + 8) + 0
 	rest = substr($0, RSTART + RLENGTH)
-	if (tid < first || tid > last)
+	if (tid < first || tid > last || tid in worker)
 		next
 	match($0, /[a-z0-9_]+:[a-z0-9_]+: \{/)
 	event = name = substr($0, RSTART, RLENGTH - 3)
@@ -86,7 +89,7 @@ END {
 	if (failed)
 		exit 1
 	for (key in wanted)
-		if (seen[key] != wanted[key] + 0)
+		if (seen[key] != wanted[key] + 0 && !((key + 0) in worker))
 			die(key ": " seen[key] + 0 " of ftrace's " wanted[key] " events")
 	for (event in count)
 		print event, count[event]
