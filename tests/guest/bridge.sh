@@ -87,6 +87,7 @@ test_bridged_events_come_back_with_their_cpu() {
 	ktrail enable s oom:oom_score_adj_update
 	ktrail-consumerd s -o trace --daemon
 	ktrail start s
+	# shellcheck disable=SC2034 # the condition uses it
 	for value in 11 12; do
 		echo 0 >/sys/devices/system/cpu/cpu1/online
 		echo 1 >/sys/devices/system/cpu/cpu1/online

@@ -115,7 +115,7 @@ test_values_that_do_not_fit_are_counted_as_lost() {
 verify_values_that_do_not_fit_are_counted_as_lost() {
 	assert_match '\b5 (events )?lost|lost:? 5\b' "$(<said)"
 	assert_eq "$(decode_lossy trace | payloads)" \
-		"type_text string=\"$(printf %16377s | tr ' ' x)\" fixed=\"end\" n=1 counted=\"!\""
+		"type_text string=\"$(printf %16377s '' | tr ' ' x)\" fixed=\"end\" n=1 counted=\"!\""
 }
 
 test_bad_declarations_are_refused_with_the_reason() {
@@ -139,7 +139,7 @@ host_example_module_builds_and_records() {
 	built=$("$ROOT/scripts/build-module" --kernel 6.12 KTRAIL_TESTS=y)
 	cp -r "$ROOT/Documentation/examples/fan" .
 	(
-		# shellcheck source=scripts/lib/common.sh
+		# shellcheck source=/dev/null
 		. "$ROOT/scripts/lib/common.sh"
 		kernel_select 6.12
 		make -C fan KDIR="$KERNEL_BUILD" KTRAIL="$ROOT" \

@@ -149,7 +149,8 @@ static __int128 say_constant(int field)
 {
 	__int128 value = below(4) ? one_of(samples).numbers[field] :
 				    random_value(&one_of(numbers));
-	const char *formats[] = { "%s%llu", "%s0x%llx", "%s0%llo" };
+	static const char *const formats[] = { "%s%llu", "%s0x%llx",
+					       "%s0%llo" };
 
 	if (value > INT64_MIN && value < UINT64_MAX)
 		value += (int)below(3) - 1;
@@ -229,9 +230,10 @@ static truth_t say_label(void)
 
 static truth_t say_glob(void)
 {
-	const char *items[] = { "a",	"a",	"b",	 "*",	 "*",  "?",
-				"[ac]", "[!a]", "[b-c]", "[]a]", "\\*" };
-	const char *operators[] = { "!=", "==", "~" };
+	static const char *const items[] = { "a",     "a",    "b",    "*",
+					     "*",     "?",    "[ac]", "[!a]",
+					     "[b-c]", "[]a]", "\\*" };
+	static const char *const operators[] = { "!=", "==", "~" };
 	int field = below(ARRAY_SIZE(texts)), how = below(3);
 	char glob[32] = "";
 
