@@ -102,7 +102,7 @@ logged_number() {
 		END { print found }' console
 }
 
-# check_numbers BOOT HOW MODE
+# check_numbers BOOT HOW MODE [unnoted]
 check_numbers() {
 	local first last time logged logged_time age
 
@@ -111,6 +111,11 @@ check_numbers() {
 	((last - first > 3000)) || fail "there are only $first to $last"
 	[[ $3 == overwrite ]] || assert_eq "$first" 0 'the first number'
 
+	# kdump starts before what an NMI has logged reaches the console.
+	if [[ $2 == nmi && $4 == unnoted ]]; then
+		assert_eq "$last" $((20000 + 300 - 1)) 'the last number'
+		return
+	fi
 	read -r logged logged_time < <(logged_number "$1")
 	age=$(((logged_time - time) / 1000000))
 	if [[ $2 == reset ]]; then
@@ -135,7 +140,7 @@ check() {
 	assert_eq "$(grep -vc kernel_panic: text)" "$(jq .events <<<"$summary")"
 	assert_match 'recovered = "1"' "$(<"$trace/metadata")"
 	mode=$(jq -r .mode <<<"$summary")
-	check_numbers "$3" "$how" "$mode"
+	check_numbers "$3" "$how" "$mode" "${5-}"
 
 	if [[ $how == reset || ${5-} == unnoted ]]; then
 		assert_eq "$(jq .panic <<<"$summary")" null
