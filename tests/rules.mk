@@ -1,1 +1,31 @@
 # SPDX-License-Identifier: GPL-2.0
+# Test programs that need more than the Makefile's patterns.
+
+# With LIBFUZZER=1, in a BUILD of its own, clang's libFuzzer drives the targets.
+FUZZ_DRIVER	:= tests/fuzz/mutate.c
+FUZZ_SRC	:= $(filter-out $(FUZZ_DRIVER),$(wildcard tests/fuzz/*.c))
+FUZZERS		:= $(FUZZ_SRC:%.c=$(BUILD)/%)
+
+ifdef LIBFUZZER
+SANITIZE += -fsanitize=fuzzer
+else
+$(FUZZERS): $(call objects,san,$(FUZZ_DRIVER))
+endif
+
+$(FUZZERS): $(BUILD)/%: $(BUILD)/san/%.o $(SAN_LIB)
+	$(link) $(SANITIZE) $(LIBS)
+
+unit-programs: $(FUZZERS)
+
+# The ring with real barriers, at full speed.
+NATIVE_SRC	:= $(wildcard tests/native/*.c)
+NATIVE		:= $(NATIVE_SRC:%.c=$(BUILD)/%)
+NATIVE_RING	:= $(call objects,obj,module/ring/ring.c)
+
+$(NATIVE_RING) $(call objects,obj,$(NATIVE_SRC)): \
+	INCLUDES += -Itests/native -Imodule/ring
+
+$(NATIVE): $(BUILD)/%: $(BUILD)/obj/%.o $(NATIVE_RING) $(LIB)
+	$(link) $(LIBS)
+
+unit-programs: $(NATIVE)

@@ -1,0 +1,28 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# timeout: 3600
+# Each target under libFuzzer.
+
+host_recover() {
+	"$ROOT/scripts/fuzz" 1 50000 recover
+}
+
+host_repair() {
+	"$ROOT/scripts/fuzz" 1 20000 repair
+}
+
+host_schema() {
+	"$ROOT/scripts/fuzz" 1 30000 schema
+}
+
+host_filter() {
+	"$ROOT/scripts/fuzz" 1 2000000 filter
+}
+
+host_live() {
+	"$ROOT/scripts/fuzz" 1 300000 live
+}
+
+host_units() {
+	"$ROOT/scripts/fuzz" 1 2000000 units
+}
