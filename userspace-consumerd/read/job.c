@@ -169,6 +169,9 @@ int read_job_run(const struct read_job *job)
 	struct input input;
 	int err = input_open(&input, job->path);
 
+	if (err == -ENOENT && g_file_test(job->path, G_FILE_TEST_IS_DIR))
+		notice("'ktrail check %s' says whether anything there can be saved",
+		       job->path);
 	if (err)
 		return err;
 	err = job->output ? run_to_file(job, &input) :

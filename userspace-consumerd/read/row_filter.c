@@ -86,14 +86,16 @@ static bool has_cpu(const struct number_list *cpus, __u32 cpu)
 static bool has_task(const struct patterns *patterns, const struct task *task,
 		     const char *name)
 {
-	for (size_t i = 0; task && i < patterns->count; i++) {
+	for (size_t i = 0; i < patterns->count; i++) {
 		const char *pattern = patterns->items[i];
 		char *end;
 		long id = strtol(pattern, &end, 10);
 
-		if (!*end && (id == task->actor.id || (id && id == task->pid)))
+		if (task && !*end &&
+		    (id == task->actor.id || (id && id == task->pid)))
 			return true;
-		if (!strcmp(pattern, name) || !fnmatch(pattern, name, 0))
+		if (*name &&
+		    (!strcmp(pattern, name) || !fnmatch(pattern, name, 0)))
 			return true;
 	}
 	return false;

@@ -76,7 +76,7 @@ static void reveal(struct rows *rows, const struct row *by)
 			break;
 		if (!row->task) {
 			row->task = by->task;
-			row->name = by->name;
+			row->name = *row->name ? row->name : by->name;
 		}
 	}
 }
@@ -155,7 +155,7 @@ static void enqueue(struct rows *rows, const struct item *item)
 	*state = (struct queued){
 		.row = { .item = *item,
 			 .task = facts.task,
-			 .name = facts.task ? facts.task->actor.name : "",
+			 .name = facts.name,
 			 .subject = facts.subject },
 		.serial = rows->tail,
 	};

@@ -23,7 +23,7 @@ function formatTime(ns) {
 
 /** @param {number} ns */
 function formatMoment(ns, decimals = 6) {
-	return (ns / 1e9).toFixed(decimals);
+	return ((ns - ns % 10 ** (9 - decimals)) / 1e9).toFixed(decimals);
 }
 
 /** @param {number} count */

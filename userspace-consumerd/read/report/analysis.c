@@ -60,6 +60,7 @@ static void feed(struct analysis *analysis, const struct item *item,
 	if (role != ROLE_PANIC) {
 		cpu->last_type = item->type;
 		cpu->last_task = facts->task;
+		cpu->last_name = facts->name;
 		cpu->last_time = item->time;
 	}
 	if (role < ARRAY_SIZE(feeds) && feeds[role])
@@ -117,6 +118,7 @@ int analysis_run(struct analysis *analysis, struct reader *reader,
 	while ((status = reader_next(reader, &item)) > 0) {
 		if (item.time - reader->start > window.to) {
 			analysis->to = reader->start + window.to;
+			analysis->stops_early = true;
 			item_release(&item);
 			break;
 		}

@@ -49,9 +49,11 @@ struct cpu_use {
 
 	__u64 lost_events, lost_packets, gaps;
 	__u64 last_loss, burst, worst_burst;
+	__u32 worst_channel;
 
 	const struct event_type *last_type;
 	const struct task *last_task;
+	const char *last_name;
 	__u64 last_time;
 };
 
@@ -69,6 +71,7 @@ struct analysis {
 	struct tracker tracker;
 	struct timeline *timeline; /* or NULL */
 	__u64 from, to; /* what is covered, on the trace's clock */
+	bool stops_early;
 	GArray *cpus, *tasks;
 	__u64 unseen_switches;
 

@@ -27,7 +27,8 @@ void crash_feed(struct analysis *analysis, const struct item *item,
 bool analysis_saw_crash(const struct analysis *analysis)
 {
 	return analysis->panic ||
-	       info_number(&analysis->reader->info, "recovered");
+	       (!analysis->stops_early &&
+		info_number(&analysis->reader->info, "recovered"));
 }
 
 static bool was_writing(const struct trace_info *info, __u32 cpu)
@@ -80,6 +81,8 @@ void crash_emit(struct analysis *analysis, json_object *rows)
 		row = json_add_object(rows, NULL);
 		json_add_number(row, "cpu", id);
 		actor_to_json(task ? &task->actor : NULL, row, "task", "tid");
+		if (!task && cpu->last_name && *cpu->last_name)
+			json_add_traced(row, "task", cpu->last_name);
 		describe(analysis, id, task, doing);
 		json_add_traced(row, "doing",
 				doing->len ? doing->str : "unknown");

@@ -27,23 +27,28 @@ void loss_feed(struct analysis *analysis, const struct item *item,
 		cpu->burst = 0;
 	cpu->last_loss = item->gap.until;
 	cpu->burst += item->gap.events;
-	cpu->worst_burst = MAX(cpu->worst_burst, cpu->burst);
+	if (cpu->burst > cpu->worst_burst) {
+		cpu->worst_burst = cpu->burst;
+		cpu->worst_channel = item->gap.channel;
+	}
 }
 
 static void add_advice(const struct reader *reader, const struct cpu_use *cpu,
 		       json_object *row)
 {
-	__u64 size = info_number(&reader->info, "buffer_size"), enough = 1;
+	const struct channel *channel = schema_channel(&reader->info.schema,
+						       cpu->worst_channel);
+	__u64 enough = 1;
 	/* Nothing tells the size of a lost event, so take the mean. */
 	__u64 lacking = (double)cpu->worst_burst *
 			reader->recording->stream_bytes / reader->nr_items;
 
 	json_add_number(row, "lacking_bytes", lacking);
-	if (!size || !lacking) {
+	if (!channel || !lacking) {
 		json_add_null(row, "enough_buffer_size");
 		return;
 	}
-	while (enough < size + lacking && enough << 1)
+	while (enough < channel->buffer_size + lacking && enough << 1)
 		enough <<= 1;
 	json_add_number(row, "enough_buffer_size", enough);
 }

@@ -142,6 +142,8 @@ static void add_section(struct screen *screen, const struct section *section)
 		g_string_append_printf(screen->out, " (top %zu of %zu)", count,
 				       total);
 	g_string_append_c(screen->out, '\n');
+	if (count < total)
+		section_rank(section, rows);
 	if (total)
 		add_table(screen, section, rows, count);
 }

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
 #include "read/report/sections.h"
 
 /* clang-format off */
@@ -28,6 +30,7 @@ const struct section sections[] = {
 		.title = "Lost events",
 		.emit = loss_emit,
 		.order = "lost",
+		.by_cpu = true,
 		.screen_rows = 4,
 		.columns = {
 			COLUMN("cpu", "CPU", ID),
@@ -80,6 +83,7 @@ const struct section sections[] = {
 		.title = "Time by CPU",
 		.emit = cpus_emit,
 		.order = "busy_ns",
+		.by_cpu = true,
 		.needs_all = ROLE(SWITCH),
 		.events = "sched_switch",
 		.if_empty = "no CPU recorded an event",
@@ -148,6 +152,28 @@ const struct section sections[] = {
 	{},
 };
 /* clang-format on */
+
+static int falling(const void *left, const void *right, void *key)
+{
+	json_object *a = *(json_object **)left, *b = *(json_object **)right;
+	__u64 x = json_object_get_uint64(json_object_object_get(a, key));
+	__u64 y = json_object_get_uint64(json_object_object_get(b, key));
+
+	if (x != y)
+		return x < y ? 1 : -1;
+	/* Some come from hash tables, whose order differs from run to run. */
+	return g_strcmp0(
+		json_object_get_string(json_object_object_get(a, "name")),
+		json_object_get_string(json_object_object_get(b, "name")));
+}
+
+void section_rank(const struct section *section, json_object *rows)
+{
+	if (section->order)
+		qsort_r(json_object_get_array(rows)->array,
+			json_object_array_length(rows), sizeof(json_object *),
+			falling, (void *)section->order);
+}
 
 bool column_is_used(const struct column *column, json_object *rows)
 {

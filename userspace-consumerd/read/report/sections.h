@@ -24,7 +24,8 @@ struct column {
 struct section {
 	const char *key, *title;
 	emit_fn *emit;
-	const char *order; /* the key to sort by, falling; NULL if none */
+	const char *order; /* the key that ranks its rows, or NULL */
+	bool by_cpu; /* then they are ranked only where some must be left out */
 	/* It needs all of the first set, and one of the second. */
 	unsigned int needs_all, needs_one;
 	const char *events; /* that would give it those */
@@ -35,6 +36,8 @@ struct section {
 
 /* The last is zeroed, as is each one's last column. */
 extern const struct section sections[];
+
+void section_rank(const struct section *section, json_object *rows);
 
 /* Whether @column is worth showing for @rows. */
 bool column_is_used(const struct column *column, json_object *rows);

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* An analysis as JSON, from which the text and the page are drawn. */
-#include <stdlib.h>
-
 #include "read/report/sections.h"
 #include "read/text/text.h"
 
@@ -81,20 +79,6 @@ static void add_notes(struct analysis *analysis, json_object *notes)
 			"To time system calls, record with -c tid,procname or -e sched_switch.");
 }
 
-static int falling(const void *left, const void *right, void *key)
-{
-	json_object *a = *(json_object **)left, *b = *(json_object **)right;
-	__u64 x = json_object_get_uint64(json_object_object_get(a, key));
-	__u64 y = json_object_get_uint64(json_object_object_get(b, key));
-
-	if (x != y)
-		return x < y ? 1 : -1;
-	/* Some come from hash tables, whose order differs from run to run. */
-	return g_strcmp0(
-		json_object_get_string(json_object_object_get(a, "name")),
-		json_object_get_string(json_object_object_get(b, "name")));
-}
-
 static bool was_recorded(const struct section *section, unsigned int roles)
 {
 	return (roles & section->needs_all) == section->needs_all &&
@@ -114,10 +98,8 @@ static void add_section(struct analysis *analysis, json_object *root,
 		return;
 	}
 	section->emit(analysis, rows);
-	if (section->order)
-		qsort_r(json_object_get_array(rows)->array,
-			json_object_array_length(rows), sizeof(json_object *),
-			falling, (void *)section->order);
+	if (!section->by_cpu)
+		section_rank(section, rows);
 }
 
 json_object *analysis_to_json(struct analysis *analysis)

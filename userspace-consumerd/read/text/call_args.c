@@ -279,7 +279,8 @@ enum style {
 	FLAGS,
 	SIGNAL,
 	OCTAL,
-	HEX
+	HEX,
+	POINTER
 };
 
 /* Extended globs. The first rule that has a name for the value is used. */
@@ -326,6 +327,9 @@ static const struct rule {
 	{ "@(open*|creat|mkdir*|mknod*|*chmod*|umask)", "@(mode|mask)", OCTAL,
 	  NULL },
 	{ "*", "*flags", HEX, NULL },
+	/* LTTng declares pointers as decimal. */
+	{ "*", "@(*addr|uaddr2|start|brk|*buf|*ptr|head|rseq|act|*_rlim)",
+	  POINTER, NULL },
 };
 
 __u64 call_arg_rules(const char *call, const char *argument)
@@ -353,6 +357,11 @@ static bool apply(GString *out, const struct rule *rule, struct value value)
 		break;
 	case OCTAL:
 		g_string_append_printf(out, "%#03llo", value_bits(value));
+		break;
+	case POINTER:
+		g_string_append_printf(out,
+				       value_bits(value) ? "%#llx" : "NULL",
+				       value_bits(value));
 		break;
 	case HEX:
 		g_string_append_printf(out, "%#llx", value_bits(value));

@@ -147,8 +147,7 @@ static void append_context(struct view *view, const struct item *event)
 		/* The task's columns have these. */
 		if (value_is_scaffolding(member) ||
 		    !strcmp(member.name, "tid") ||
-		    (!strcmp(member.name, "procname") &&
-		     item_has(event, SLOT_CONTEXT_TID)))
+		    !strcmp(member.name, "procname"))
 			continue;
 		g_string_append(view->line, bar);
 		bar = "";
@@ -186,7 +185,7 @@ static void warn_of_unknown_tasks(struct view *view, const struct item *event)
 		return;
 	view->has_warned = true;
 	fflush(stdout);
-	notice("this trace does not say which task ran%s; record with -c tid,procname or -e sched_switch",
+	notice("this trace has no task ids%s; record with -c tid,procname or -e sched_switch",
 	       info_declares(&view->reader->info, ROLES_CALL) ?
 		       ", so an exit is joined to its CPU's last entry, which may be another task's" :
 		       "");

@@ -1,17 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
 #include <stdlib.h>
+#include <unistd.h>
 
+#include "output/metadata_file.h"
 #include "read/trace/info.h"
 
-void info_init(struct trace_info *info)
+void info_init(struct trace_info *info, const char *path)
 {
+	int dir = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	struct rendering_record rendering;
+
 	*info = (struct trace_info){
 		.types = g_hash_table_new_full(NULL, NULL, NULL, g_free),
 	};
+	if (dir < 0)
+		return;
+	/* It has the buffers' sizes and mode, which CTF has no place for. */
+	trace_dir_read_schema(dir, &info->schema, &rendering);
+	close(dir);
 }
 
 void info_free(struct trace_info *info)
 {
+	schema_free(&info->schema);
 	bt_trace_put_ref(info->trace);
 	g_hash_table_unref(info->types);
 }

@@ -5,16 +5,18 @@
 
 #include <glib.h>
 
+#include "model.h"
 #include "read/trace/type.h"
 
 struct trace_info {
 	const bt_trace *trace; /* NULL if it has no packets */
 	GHashTable *types; /* struct event_type, by bt_event_class */
 	unsigned int roles; /* those that it declares, as in ROLE(SWITCH) */
+	struct schema schema; /* empty unless ktrail stored its table */
 	__s64 epoch_offset; /* from its clock to the time of day */
 };
 
-void info_init(struct trace_info *info);
+void info_init(struct trace_info *info, const char *path);
 void info_free(struct trace_info *info);
 
 /* Returns the roles that the channel of @stream declares. */

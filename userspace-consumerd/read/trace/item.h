@@ -32,6 +32,7 @@ struct item {
 			__u64 until;
 			__u64 events;
 			__u64 packets;
+			__u32 channel;
 		} gap;
 	};
 };

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <ktrail/abi.h>
+
 #include "read/trace/guard.h"
 #include "read/trace/reader.h"
 #include "util/message.h"
@@ -29,14 +31,7 @@ static void sift_down(struct reader *reader, size_t at)
 	heap[at] = moved;
 }
 
-/* Then each CPU's history goes back only as far as its own buffer did. */
-static bool was_overwritten(const struct trace_info *info)
-{
-	return info_number(info, "recovered") ||
-	       info_number(info, "overwrite") ||
-	       *info_text(info, "snapshot_session");
-}
-
+/* In overwrite mode, each CPU's history goes back as far as its buffer did. */
 static void mark_late_starts(struct reader *reader)
 {
 	for (size_t i = 0; i < reader->heap_size; i++)
@@ -54,7 +49,8 @@ int reader_open(struct reader *reader, const struct recording *recording)
 		.recording = recording,
 		.next_progress = monotonic_ns() + 2 * PROGRESS_PERIOD,
 	};
-	info_init(&reader->info);
+	info_init(&reader->info,
+		  recording->paths->pdata[recording->paths->len - 1]);
 	err = source_open(&reader->source, recording);
 	iterators = reader->source.iterators;
 	reader->streams = g_new0(struct item_stream, iterators->len);
@@ -75,7 +71,7 @@ int reader_open(struct reader *reader, const struct recording *recording)
 		reader->heap[reader->heap_size++] = stream;
 	}
 
-	if (was_overwritten(&reader->info))
+	if (reader->info.schema.flags & KTRAIL_SESSION_OVERWRITE)
 		mark_late_starts(reader);
 	for (size_t i = reader->heap_size / 2; i--;)
 		sift_down(reader, i);

@@ -38,6 +38,7 @@ static void append_gap(struct item_stream *stream, __u64 from, __u64 until)
 	item->gap.until = MAX(until, item->time);
 	item->gap.events = stream->lost_events;
 	item->gap.packets = stream->lost_packets;
+	item->gap.channel = stream->channel;
 	stream->lost_events = 0;
 	stream->lost_packets = 0;
 	append(stream, ITEM_GAP_END, until);
@@ -94,6 +95,7 @@ static bool on_stream(struct item_stream *stream, const bt_message *message)
 		bt_stream_class_borrow_default_clock_class_const(class);
 
 	stream->roles = info_add_stream(stream->info, source);
+	stream->channel = bt_stream_class_get_id(class);
 	stream->frequency = clock ? bt_clock_class_get_frequency(clock) : 0;
 	return stream->frequency &&
 	       bt_stream_class_packets_have_beginning_default_clock_snapshot(

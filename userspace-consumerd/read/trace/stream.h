@@ -18,7 +18,7 @@ struct item_stream {
 
 	unsigned int roles;
 	__u64 frequency;
-	__u32 cpu;
+	__u32 channel, cpu;
 	__u64 time; /* of the last item */
 	__u64 first_packet_time;
 	__u64 last_packet_end; /* 0 during the first packet */

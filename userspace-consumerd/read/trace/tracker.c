@@ -143,6 +143,11 @@ static void on_event(struct tracker *tracker, struct cpu *cpu,
 	enum role role = event->type->role;
 
 	facts->task = running_task(tracker, cpu, event);
+	if (facts->task)
+		facts->name = facts->task->actor.name;
+	else if (item_has(event, SLOT_CONTEXT_COMM))
+		facts->name =
+			g_intern_string(item_text(event, SLOT_CONTEXT_COMM));
 	if (1U << role & (ROLES_CALL | ROLE(LATE_STRING))) {
 		on_call(tracker, cpu, event, facts);
 		return;
@@ -167,7 +172,7 @@ void tracker_feed(struct tracker *tracker, const struct item *item,
 {
 	struct cpu *cpu = tracker_cpu(tracker, item->cpu);
 
-	*facts = (struct facts){};
+	*facts = (struct facts){ .name = "" };
 	switch (item->kind) {
 	case ITEM_EVENT:
 		on_event(tracker, cpu, item, facts);

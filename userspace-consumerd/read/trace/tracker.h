@@ -53,6 +53,7 @@ struct tracker {
 /* What is known of an item beyond its own fields. */
 struct facts {
 	struct task *task; /* that was running, or NULL */
+	const char *name; /* interned; a context can give it without a task */
 	struct task *subject; /* that it is about, or NULL */
 	/* For an exit or a late string, its call, unless a gap lies between. */
 	struct call call;
