@@ -3,12 +3,10 @@
  * The input is tried as the text of a filter and as a program. What compiles
  * must pass the module's verifier, and what passes must run within its bounds.
  */
-#include <stdint.h>
 #include <stdio.h>
 
 #include "../unit/filter_fixture.h"
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "target.h"
 
 /* The input's tails serve as payloads. */
 static void run_on_tails(const void *program, const uint8_t *data, size_t size)

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a client of --live may send, against a feed of one stream. */
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "drain/live/viewer.h"
 #include "util/tree.h"
+#include "target.h"
 
 static struct feed feed = { .lock = PTHREAD_MUTEX_INITIALIZER };
 static struct trace_dir dir;

@@ -7,18 +7,16 @@
  */
 #include <err.h>
 #include <fcntl.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
 
 #include "../unit/dice.h"
+#include "target.h"
 
 #define MAX_SIZE (64 << 10)
 #define PATIENCE_S 60
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 struct input {
 	size_t size;

@@ -4,13 +4,13 @@
  * two sound sessions, so no corpus is needed to get past the magic numbers.
  */
 #include <ftw.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
 #define EVENTS_PER_PACKET 12
 #include "../unit/crash_image.h"
+#include "target.h"
 
 #define NR_PAGES ARRAY_SIZE(image.pages)
 

@@ -4,7 +4,6 @@
  * stream, joined by SEPARATOR. An empty part is a missing file.
  */
 #include <fcntl.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +15,7 @@
 #include "read/scratch.h"
 #include "util/common.h"
 #include "util/tree.h"
+#include "target.h"
 
 #define SEPARATOR "\n-- next file --\n"
 #define STREAM "kernel_0"

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The parser of the schema table, and all that writes out what it accepts. */
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,6 +7,7 @@
 #include "render.h"
 #include "serialize.h"
 #include "utf8.h"
+#include "target.h"
 
 /* Or hardly any mutation would get past the checksums. */
 static void seal_all(void *table, size_t size)

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Sizes and times, as options give them. */
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "util/units.h"
+#include "target.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

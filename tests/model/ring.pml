@@ -10,7 +10,8 @@
 #ifndef INTERRUPTS
 #define INTERRUPTS 1	/* each writes or flushes once, and may interrupt the last */
 #endif
-#define EVENTS 5	/* by the task: enough to lap the ring */
+/* By the task: enough to lap the ring, with a second interrupt's help. */
+#define EVENTS (INTERRUPTS > 1 -> 3 : 5)
 #define P 4
 #define N 2
 
@@ -28,7 +29,7 @@ bool overwrite;
 byte nest, private_limit;
 byte running;		/* a bit for each context that is in progress */
 byte finished;
-byte gaps = 1;	/* times that are too late for a compact header */
+byte gaps = INTERRUPTS < 2;	/* times that are too late for a compact header */
 
 /*
  * The way back, from reader to writer. Here a load may be done after a later
