@@ -6,6 +6,7 @@
 #include "clock.h"
 #include "compat.h"
 #include "record.h"
+#include "ring/ring.h"
 #include "schema.h"
 
 /* Both clocks are slewed alike, so the offset moves only when one is set. */
@@ -52,14 +53,35 @@ static int on_update(struct notifier_block *block, unsigned long was_set,
 	return NOTIFY_OK;
 }
 
-int kt_clock_init(struct kt_clock *clock, struct kt_schema *schema)
+u64 kt_clock_now(const struct kt_clock *clock)
 {
+	return ring_read_clock(clock->scale);
+}
+
+static int use_cycles(struct kt_clock *clock, struct kt_schema *schema)
+{
+	u32 khz = kt_cycles_khz();
+	unsigned long flags;
+
+	if (!khz)
+		return -EOPNOTSUPP;
+	clock->scale[0] = div_u64((u64)NSEC_PER_MSEC << RING_CLOCK_SHIFT, khz);
+	local_irq_save(flags);
+	clock->scale[1] = ktime_get_ns() - kt_clock_now(clock);
+	local_irq_restore(flags);
+	return kt_schema_set(schema, "clock_source", "cycles");
+}
+
+int kt_clock_init(struct kt_clock *clock, struct kt_schema *schema, bool cycles)
+{
+	int err = cycles ? use_cycles(clock, schema) : 0;
+
 	clock->schema = schema;
 	clock->offset = S64_MIN;
 	clock->notifier.notifier_call = on_update;
 	init_irq_work(&clock->was_set, queue_note);
 	INIT_WORK(&clock->note, note_work);
-	return note_offset(clock);
+	return err ?: note_offset(clock);
 }
 
 static void settle(struct kt_clock *clock)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Keeps a schema's distance from timestamps to the wall clock up to date. */
+/* A session's clock, and its distance to the wall clock in the schema. */
 #ifndef _KTRAIL_CLOCK_H
 #define _KTRAIL_CLOCK_H
 
@@ -10,6 +10,7 @@
 struct kt_schema;
 
 struct kt_clock {
+	u64 scale[2]; /* see ring_read_clock() */
 	struct kt_schema *schema;
 	s64 offset; /* the last one in the schema */
 	struct notifier_block notifier;
@@ -17,8 +18,11 @@ struct kt_clock {
 	struct work_struct note;
 };
 
-/* Writes the first record. */
-int kt_clock_init(struct kt_clock *clock, struct kt_schema *schema);
+/* Writes the first record. -EOPNOTSUPP if @cycles cannot be had. */
+int kt_clock_init(struct kt_clock *clock, struct kt_schema *schema,
+		  bool cycles);
+
+u64 kt_clock_now(const struct kt_clock *clock);
 
 /* Between these two, each step of the wall clock adds a record. */
 void kt_clock_watch(struct kt_clock *clock);

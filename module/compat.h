@@ -142,6 +142,19 @@ static __always_inline u64 kt_syscall_arg(struct pt_regs *regs, int i)
 #endif
 }
 
+/*
+ * The cycle counter, and its rate in kHz or 0 if the kernel does not trust it
+ * across CPUs. arm64 tells no module whether its counter has an erratum.
+ */
+#ifdef CONFIG_X86_64
+#include <asm/tsc.h>
+#define kt_cycles() rdtsc()
+#define kt_cycles_khz() (check_tsc_unstable() ? 0 : tsc_khz)
+#else
+#define kt_cycles() 0
+#define kt_cycles_khz() 0
+#endif
+
 #ifdef CONFIG_X86_LOCAL_APIC
 #define KT_HAVE_X86_VECTORS
 #endif

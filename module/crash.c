@@ -28,7 +28,7 @@ static void note_panic(struct kt_session *session, const char *message)
 	panic = &stream->ring->panic;
 	strscpy(panic->message, message, sizeof(panic->message));
 	/* Last, since it marks the rest as valid. */
-	ring_store(&panic->time, ring_clock());
+	ring_store(&panic->time, ring_clock(stream->ring));
 }
 
 /* The other CPUs are stopped, perhaps with kt_lock held. */

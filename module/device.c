@@ -22,7 +22,7 @@
 #define SESSION_FLAGS                                              \
 	(KTRAIL_SESSION_OVERWRITE | KTRAIL_SESSION_TRANSIENT |     \
 	 KTRAIL_SESSION_OWN_SYSCALLS | KTRAIL_SESSION_PERSISTENT | \
-	 KTRAIL_SESSION_REPLACE)
+	 KTRAIL_SESSION_REPLACE | KTRAIL_SESSION_CYCLES)
 
 struct handle {
 	struct kt_session *session; /* set once */
@@ -260,6 +260,12 @@ static int do_open_stream(struct handle *handle, union argument *arg)
 				   READ_ONCE(handle->consumer_id));
 }
 
+static int do_time(struct handle *handle, union argument *arg)
+{
+	arg->nanoseconds = kt_clock_now(&handle->session->clock);
+	return 0;
+}
+
 static int do_trigger_status(struct handle *handle, union argument *arg)
 {
 	kt_trigger_status(handle->session, &arg->trigger);
@@ -328,6 +334,7 @@ static const struct command {
 	{ KTRAIL_IOC_REARM, CHANGE, do_rearm },
 	{ KTRAIL_IOC_DEFINE, CHANGE, do_define },
 	{ KTRAIL_IOC_SCOPE, CHANGE, do_scope },
+	{ KTRAIL_IOC_TIME, BOUND, do_time },
 };
 
 static int run(const struct command *command, struct handle *handle,

@@ -68,7 +68,9 @@ static int begin_schema(struct kt_session *session)
 	for (size_t i = 0; !err && i < ARRAY_SIZE(settings); i++)
 		err = kt_schema_set(&session->schema, settings[i][0],
 				    settings[i][1]);
-	return err ?: kt_clock_init(&session->clock, &session->schema);
+	return err   ?:
+		       kt_clock_init(&session->clock, &session->schema,
+				     session->flags & KTRAIL_SESSION_CYCLES);
 }
 
 static void free_session(struct kref *ref)

@@ -51,6 +51,8 @@ struct kt_stream *kt_stream_create(struct kt_channel *channel, unsigned int cpu)
 	ring_init(ring, channel->buffer_size, channel->packet_size,
 		  stream->overwrite);
 	memcpy(ring->uuid, session->home.uuid, sizeof(ring->uuid));
+	memcpy(ring->private_clock, session->clock.scale,
+	       sizeof(ring->private_clock));
 	ring->channel = channel->id;
 	ring->cpu = cpu;
 	return stream;
@@ -68,7 +70,7 @@ static void flush_here(void *data)
 	struct kt_stream *stream = data;
 
 	ring_flush(stream->ring);
-	stream->flushed_at = ring_clock();
+	stream->flushed_at = ring_clock(stream->ring);
 }
 
 /*

@@ -19,9 +19,10 @@ static void announce(struct work_struct *work)
 /* The rings stop by their own clock. This only tells the consumer when. */
 static void await_freeze(struct irq_work *work)
 {
-	struct kt_trigger *trigger = container_of(work, struct kt_trigger,
-						  fired);
-	s64 left = trigger->cause.freeze_time - ring_clock();
+	struct kt_session *session = container_of(work, struct kt_session,
+						  trigger.fired);
+	struct kt_trigger *trigger = &session->trigger;
+	s64 left = trigger->cause.freeze_time - kt_clock_now(&session->clock);
 
 	queue_delayed_work(kt_unbound_wq, &trigger->frozen,
 			   left > 0 ? nsecs_to_jiffies(left) + 2 : 0);
@@ -96,7 +97,7 @@ int kt_trigger_rearm(struct kt_session *session, u64 cool_down)
 		kt_for_each_stream(stream, channel, cpu)
 			ring_own_frozen_losses(stream->ring);
 
-	trigger->armed_from = ring_clock() + cool_down;
+	trigger->armed_from = kt_clock_now(&session->clock) + cool_down;
 	/* Pairs with the acquire in kt_trigger_fire(). */
 	smp_store_release(&trigger->state, KTRAIL_TRIGGER_ARMED);
 	kt_session_changed(session);

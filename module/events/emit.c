@@ -43,7 +43,7 @@ void *kt_put_string(void *at, const char *text, size_t size)
 
 void kt_emit_lost(struct kt_event *event)
 {
-	ring_count_lost(this_cpu_read(event->cpus->ring));
+	ring_count_lost(kt_ring_of(event));
 }
 
 void kt_publish(struct kt_event *event)
@@ -88,7 +88,7 @@ static __always_inline void write_body(struct kt_event *event, struct body body)
 	struct kt_slot slot;
 
 	if (event->align > 1 ||
-	    !kt_try_reserve(event, event->form, ring_clock(),
+	    !kt_try_reserve(event, event->form, ring_clock(kt_ring_of(event)),
 			    body.context_size + body.payload_size, &slot)) {
 		const struct body copy = body;
 
@@ -121,7 +121,7 @@ static noinline void emit_with_extras(struct kt_event *event,
 				      const void *payload, size_t size,
 				      const struct kt_origin *origin)
 {
-	struct ktrail_ring *ring = this_cpu_read(event->cpus->ring);
+	struct ktrail_ring *ring = kt_ring_of(event);
 	u64 position = READ_ONCE(ring->head);
 	u8 extras = READ_ONCE(event->extras);
 	bool fires;

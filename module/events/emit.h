@@ -100,6 +100,11 @@ static __always_inline void kt_scratch_put(void)
 	raw_cpu_dec(kt_scratch_depth);
 }
 
+static __always_inline struct ktrail_ring *kt_ring_of(struct kt_event *event)
+{
+	return this_cpu_read(event->cpus->ring);
+}
+
 struct kt_slot {
 	struct ktrail_ring *ring;
 	void *at;
@@ -111,7 +116,7 @@ static __always_inline bool kt_try_reserve(struct kt_event *event,
 					   u64 now, size_t size,
 					   struct kt_slot *slot)
 {
-	slot->ring = this_cpu_read(event->cpus->ring);
+	slot->ring = kt_ring_of(event);
 	if (unlikely(ring_busy(slot->ring)))
 		return false;
 	if (likely(ring_try_reserve(slot->ring, form, event->id, size, now,
@@ -129,35 +134,47 @@ static __always_inline void kt_commit(struct kt_event *event,
 }
 
 /* The clock comes first, so that few registers must survive its call. */
-#define __kt_write_as(event, form, size, fill, ...)                            \
-	({                                                                     \
-		u64 __now = ring_clock();                                      \
-		struct kt_slot __slot;                                         \
-		bool __ok = kt_try_reserve(event, form, __now, size, &__slot); \
-                                                                               \
-		if (likely(__ok)) {                                            \
-			fill(__slot.at, __VA_ARGS__);                          \
-			kt_commit(event, &__slot);                             \
-		}                                                              \
-		__ok;                                                          \
+#define __kt_write_as(event, mode, size, fill, ...)                         \
+	({                                                                  \
+		u64 __now =                                                 \
+			(mode)&KT_MODE_CYCLES ?                             \
+				ring_scaled_cycles(                         \
+					kt_ring_of(event)->private_clock) : \
+				ktime_get_mono_fast_ns();                   \
+		struct kt_slot __slot;                                      \
+		bool __ok = kt_try_reserve(event, (mode) & ~KT_MODE_CYCLES, \
+					   __now, size, &__slot);           \
+                                                                            \
+		if (likely(__ok)) {                                         \
+			fill(__slot.at, __VA_ARGS__);                       \
+			kt_commit(event, &__slot);                          \
+		}                                                           \
+		__ok;                                                       \
 	})
 
 /*
  * Has fill(at, ...) write @size bytes straight into the ring. False if that was
- * not possible, and the event must take the other way.
+ * not possible, and the event must take the other way. Each mode has its own
+ * copy, so that the default pays for no other.
  */
-#define kt_write_in_place(event, size, fill, ...)                            \
-	({                                                                   \
-		u8 __mode = READ_ONCE((event)->mode);                        \
-		bool __done = false;                                         \
-                                                                             \
-		if (likely(__mode == KTRAIL_COMPACT1))                       \
-			__done = __kt_write_as(event, KTRAIL_COMPACT1, size, \
-					       fill, __VA_ARGS__);           \
-		else if (likely(__mode == KTRAIL_COMPACT2))                  \
-			__done = __kt_write_as(event, KTRAIL_COMPACT2, size, \
-					       fill, __VA_ARGS__);           \
-		likely(__done);                                              \
+#define kt_write_in_place(event, ...)                                  \
+	({                                                             \
+		u8 __mode = READ_ONCE((event)->mode);                  \
+		bool __done = false;                                   \
+                                                                       \
+		if (likely(__mode == KTRAIL_COMPACT1))                 \
+			__done = __kt_write_as(event, KTRAIL_COMPACT1, \
+					       __VA_ARGS__);           \
+		else if (likely(__mode == KTRAIL_COMPACT2))            \
+			__done = __kt_write_as(event, KTRAIL_COMPACT2, \
+					       __VA_ARGS__);           \
+		else if (__mode == KT_MODE_CYCLES1)                    \
+			__done = __kt_write_as(event, KT_MODE_CYCLES1, \
+					       __VA_ARGS__);           \
+		else if (__mode == KT_MODE_CYCLES2)                    \
+			__done = __kt_write_as(event, KT_MODE_CYCLES2, \
+					       __VA_ARGS__);           \
+		likely(__done);                                        \
 	})
 
 /* The largest payload that kt_write_filtered() takes. */

@@ -116,6 +116,8 @@ static u8 mode_of(struct kt_event *event, u8 extras)
 		return KT_MODE_FILTERED;
 	if (extras || event->form == ktrail_extended_form(event->form))
 		return KT_MODE_GENERIC;
+	if (event->channel->session->flags & KTRAIL_SESSION_CYCLES)
+		return event->form | KT_MODE_CYCLES;
 	return event->form;
 }
 

@@ -13,11 +13,17 @@
 #include "catalog.h"
 #include "channel.h"
 
-/* The other modes are KTRAIL_COMPACT1 and KTRAIL_COMPACT2: write in place. */
+/*
+ * The other modes are KTRAIL_COMPACT1 and KTRAIL_COMPACT2, which mean to write
+ * in place, with KT_MODE_CYCLES added for that clock.
+ */
 #define KT_MODE_OFF 0
 #define KT_MODE_GENERIC 1
-#define KT_MODE_FILTERED \
-	2 /* of a fixed size, with a filter and no other extra */
+/* Of a fixed size, with a filter and no other extra. */
+#define KT_MODE_FILTERED 2
+#define KT_MODE_CYCLES 0x10
+#define KT_MODE_CYCLES1 (KT_MODE_CYCLES | KTRAIL_COMPACT1)
+#define KT_MODE_CYCLES2 (KT_MODE_CYCLES | KTRAIL_COMPACT2)
 
 #define KT_EXTRA_SCOPE BIT(0)
 #define KT_EXTRA_FILTER BIT(1)

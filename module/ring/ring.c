@@ -61,7 +61,7 @@ static u64 later(u64 a, u64 b)
  */
 static u64 stamp(struct ktrail_ring *ring, u32 depth)
 {
-	u64 now = later(ring_clock(), ring_load(&ring->time));
+	u64 now = later(ring_clock(ring), ring_load(&ring->time));
 	u64 nested;
 
 	/* A plain store could put an old value back over a deeper writer's. */

@@ -109,7 +109,7 @@ static __always_inline void *ring_at(struct ktrail_ring *ring, u64 position)
 /*
  * The ordinary event: outermost, in the open packet, soon after the last one.
  *
- *	now = ring_clock();
+ *	now = ring_clock(ring);
  *	if (ring_busy(ring))
  *		use ring_reserve();
  *	if (!ring_try_reserve(ring, ..., now, &at, &end))

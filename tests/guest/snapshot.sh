@@ -269,3 +269,37 @@ verify_warning_and_oops_are_triggers() {
 	assert_match 'kernel_oops: .*function = "oops\+.*ktrail_test' \
 		"$(decode snapshot-0002-kernel_oops | tail -n 1)"
 }
+
+# The sleep is the subject: a wrong scale shows over time.
+test_cycle_clock_keeps_close_to_monotonic_time() {
+	load_test_module
+	ktrail create s --clock cycles --tracer-name ktrail --trigger mark \
+		--run-on 50ms
+	ktrail enable s test_clock
+	ktrail enable s syscall:close --channel one --header-type 1
+	ktrail enable s sched_switch --channel two --header-type 2
+	ktrail start s
+	emit clock 1
+	sleep 1
+	emit clock 1
+	ktrail mark end
+	wait_for '[[ $(ktrail status s) == *frozen* ]]'
+	ktrail snapshot s -o trace
+	keep trace
+}
+
+verify_cycle_clock_keeps_close_to_monotonic_time() {
+	assert_eq "$(setting trace clock_source)" cycles
+	decode trace --clock-cycles >text
+	has syscall_exit_close
+	has sched_switch
+	# In-place events lie between the two that the slow path stamped.
+	awk -F'[][ ]+' '/ test_clock: / {
+		off = $2 - $(NF - 1)
+		if (off > 1e8 || off < -1e8)
+			exit 1
+		clocks++
+	}
+	clocks == 1 && / (sched_switch|syscall_exit_close): / { between[$5]++ }
+	END { exit clocks != 2 || !between["sched_switch:"] || !between["syscall_exit_close:"] }' text
+}

@@ -20,7 +20,8 @@ typedef __u64 u64;
 
 /* ring_rig.c has both. */
 void ring_hook(void);
-u64 ring_clock(void);
+u64 rig_clock(void);
+#define ring_clock(ring) rig_clock()
 
 #define ring_load(p) (ring_hook(), *(p))
 #define ring_store(p, value)                  \

@@ -97,7 +97,7 @@ void ring_hook(void)
 		rig.interrupt();
 }
 
-u64 ring_clock(void)
+u64 rig_clock(void)
 {
 	ring_hook();
 	rig.clock += rig.tick;
@@ -169,7 +169,7 @@ static void put_payload(struct rig_write *write, u8 *at)
 
 static bool write_fast(struct rig_write *write, enum ktrail_header_form form)
 {
-	u64 now = ring_clock(), end;
+	u64 now = rig_clock(), end;
 	void *at;
 
 	if (ring_busy(rig.ring))

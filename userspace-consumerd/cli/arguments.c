@@ -72,6 +72,17 @@ static int take_header_type(const char *option, char *text, void *field)
 	return 0;
 }
 
+static int take_clock(const char *option, char *text, void *field)
+{
+	bool *cycles = field;
+
+	*cycles = !strcmp(text, "cycles");
+	if (*cycles || !strcmp(text, "monotonic"))
+		return 0;
+	return fail(EINVAL, "%s: '%s' is not monotonic or cycles", option,
+		    text);
+}
+
 static const struct option_spec select_options[] = {
 	{ 'e', "event", "EVENT,...", "events to record; may be repeated",
 	  option_patterns, IN(request.events) },
@@ -132,6 +143,9 @@ static const struct option_spec session_options[] = {
 	  option_flag, IN(session.replace) },
 	{ 0, "own-syscalls", NULL, "record the consumer's system calls too",
 	  option_flag, IN(session.own_syscalls) },
+	{ 0, "clock", "CLOCK",
+	  "monotonic, or cycles, which is cheaper but drifts", take_clock,
+	  IN(session.cycles) },
 	{ 0, "tracer-name", "NAME",
 	  "tracer_name in the metadata (lttng-modules)", option_text,
 	  IN(session.tracer_name) },

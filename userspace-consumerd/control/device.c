@@ -225,6 +225,11 @@ int device_trigger_status(int fd, struct ktrail_trigger_status *status)
 	return call(fd, KTRAIL_IOC_TRIGGER_STATUS, status);
 }
 
+int device_time(int fd, __u64 *now)
+{
+	return call(fd, KTRAIL_IOC_TIME, now);
+}
+
 int device_rearm(int fd, __u64 cool_down)
 {
 	return call(fd, KTRAIL_IOC_REARM, &cool_down);

@@ -51,6 +51,7 @@ int device_statedump(int fd);
 int device_attach(int fd);
 int device_open_stream(int fd, __u32 channel, __u32 cpu);
 int device_trigger_status(int fd, struct ktrail_trigger_status *status);
+int device_time(int fd, __u64 *now);
 int device_rearm(int fd, __u64 cool_down);
 
 int device_region(int fd, struct ktrail_region *region);

@@ -110,6 +110,11 @@ static int explain_create(const struct session *session, int err)
 			-err,
 			"cannot create persistent session '%s': the module has no reserved memory; boot with memmap= or reserve_mem=, and load it with persistent=SIZE@ADDRESS or persistent=NAME",
 			name);
+	if (err == -EOPNOTSUPP)
+		return fail(
+			-err,
+			"cannot create session '%s' with --clock cycles: this kernel does not vouch for a cycle counter that all CPUs share; leave the option out",
+			name);
 	if (err == -ENOTEMPTY)
 		return fail(
 			-err,
@@ -124,7 +129,8 @@ static __u32 flags_of(const struct session_options *options)
 	       (options->transient ? KTRAIL_SESSION_TRANSIENT : 0) |
 	       (options->own_syscalls ? KTRAIL_SESSION_OWN_SYSCALLS : 0) |
 	       (options->persistent ? KTRAIL_SESSION_PERSISTENT : 0) |
-	       (options->replace ? KTRAIL_SESSION_REPLACE : 0);
+	       (options->replace ? KTRAIL_SESSION_REPLACE : 0) |
+	       (options->cycles ? KTRAIL_SESSION_CYCLES : 0);
 }
 
 int session_create(struct session *session, const char *name,
@@ -227,6 +233,13 @@ int session_attach(struct session *session)
 			"session '%s' already has a consumer; end the process that 'ktrail status' shows",
 			session->status.name);
 	return err ? session_fail(session, err, "attach to") : 0;
+}
+
+__u64 session_time(const struct session *session)
+{
+	__u64 now;
+
+	return device_time(session->fd, &now) ? monotonic_ns() : now;
 }
 
 int session_trigger_status(const struct session *session,

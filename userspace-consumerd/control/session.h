@@ -13,12 +13,13 @@ struct session {
 };
 
 struct session_options {
-	/* These five are the KTRAIL_SESSION_* flags. */
+	/* These six are the KTRAIL_SESSION_* flags. */
 	bool overwrite;
 	bool transient;
 	bool own_syscalls;
 	bool persistent;
 	bool replace;
+	bool cycles;
 	enum metadata_format format; /* 0 for the default */
 	const char *tracer_name; /* NULL for the default */
 };
@@ -38,6 +39,9 @@ int session_start(struct session *session);
 int session_stop(struct session *session);
 int session_destroy(struct session *session);
 int session_attach(struct session *session);
+
+/* The timestamp that an event would get now. */
+__u64 session_time(const struct session *session);
 
 int session_trigger_status(const struct session *session,
 			   struct ktrail_trigger_status *status);

@@ -9,7 +9,7 @@
 #include "walk.h"
 
 #define FLUSH_PATIENCE_NS (5 * NS_PER_S)
-/* Far more than the module's clock can lag behind ours. */
+/* Far more than one CPU's clock can lag behind another's. */
 #define CLOCK_MARGIN_NS (10 * NS_PER_MS)
 
 static int stream_fail(const struct stream *stream, int err, const char *action)
@@ -216,7 +216,7 @@ int stream_catch_up(struct stream *stream)
 
 int stream_show(struct stream *stream)
 {
-	__u64 quiet = monotonic_ns() - CLOCK_MARGIN_NS;
+	__u64 quiet = session_time(stream->sink->session) - CLOCK_MARGIN_NS;
 	/*
 	 * Pairs with the writer's store to nest before it reads the clock: one
 	 * that is not open by now stamps a later time than ours.
@@ -255,7 +255,8 @@ static __u64 count_unwritten(struct stream *stream)
 int stream_finish(struct stream *stream, __u64 *lost, __u64 *unwritten)
 {
 	/* Before the flush: later losses lie beyond the end of this trace. */
-	__u64 dropped = ring_view_lost(&stream->view), now = monotonic_ns();
+	__u64 dropped = ring_view_lost(&stream->view);
+	__u64 now = session_time(stream->sink->session);
 	const struct ktrail_packet *last = &stream->out.file.last;
 	int ret = stream_catch_up(stream);
 	__u64 left = ret ? count_unwritten(stream) : 0;

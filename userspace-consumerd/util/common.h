@@ -18,7 +18,7 @@
 #define NS_PER_S 1000000000ULL
 #define NEVER (~0ULL)
 
-/* The clock of timestamps and of deadlines. */
+/* The clock of deadlines. */
 static inline __u64 monotonic_ns(void)
 {
 	struct timespec now;

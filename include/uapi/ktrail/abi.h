@@ -78,6 +78,11 @@ struct ktrail_name {
 #define KTRAIL_SESSION_PERSISTENT (1U << 3)
 /* With the flag above: destroy such a trace. */
 #define KTRAIL_SESSION_REPLACE (1U << 4)
+/*
+ * Timestamps are the CPU's cycle counter in nanoseconds. They start level with
+ * CLOCK_MONOTONIC, and drift. EOPNOTSUPP unless the kernel trusts that counter.
+ */
+#define KTRAIL_SESSION_CYCLES (1U << 5)
 
 struct ktrail_create {
 	char name[KTRAIL_NAME_SIZE];
@@ -309,6 +314,8 @@ struct ktrail_flush {
 #define KTRAIL_IOC_DEFINE _IOW(KTRAIL_IOC_TYPE, 0x30, struct ktrail_define)
 /* Replaces the scope. EBUSY while the session runs. */
 #define KTRAIL_IOC_SCOPE _IOW(KTRAIL_IOC_TYPE, 0x31, struct ktrail_scope)
+/* The timestamp that an event would get now. */
+#define KTRAIL_IOC_TIME _IOR(KTRAIL_IOC_TYPE, 0x32, __u64)
 
 /*
  * A stream descriptor. mmap() it shared and read-only from offset 0 (ring.h).

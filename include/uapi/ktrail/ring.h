@@ -44,7 +44,7 @@ struct ktrail_ring {
 	__u64 buffer_size;
 	__u32 packet_size;
 	__u32 data_offset;
-	__u64 reserved0[2];
+	__u64 private_clock[2];
 
 	/* Written by the ring's own CPU alone. */
 	__u64 head; /* end of the reserved space */

@@ -6,6 +6,7 @@
 #include <linux/atomic.h>
 #include <linux/compiler.h>
 #include <linux/ktime.h>
+#include <linux/math64.h>
 #include <linux/types.h>
 
 #include <asm/local.h>
@@ -48,9 +49,21 @@ static __always_inline void ring_local_inc(u64 *p)
 	local_inc((local_t *)p);
 }
 
-static __always_inline u64 ring_clock(void)
+/* A clock is two words: a multiplier, or 0 for CLOCK_MONOTONIC, and an offset. */
+#define RING_CLOCK_SHIFT 32
+
+/* The read is not ordered: a writer keeps its own ring's times in order. */
+static __always_inline u64 ring_scaled_cycles(const u64 *clock)
 {
-	return ktime_get_mono_fast_ns();
+	return mul_u64_u64_shr(kt_cycles(), clock[0], RING_CLOCK_SHIFT) +
+	       clock[1];
 }
+
+static __always_inline u64 ring_read_clock(const u64 *clock)
+{
+	return clock[0] ? ring_scaled_cycles(clock) : ktime_get_mono_fast_ns();
+}
+
+#define ring_clock(ring) ring_read_clock((ring)->private_clock)
 
 #endif

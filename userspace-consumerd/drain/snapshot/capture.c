@@ -54,13 +54,15 @@ static bool can_afford_copies(const struct capture *capture)
 	return size <= available_memory() / 2;
 }
 
-static int take_histories(struct capture *capture, bool running)
+static int take_histories(struct capture *capture,
+			  const struct session *session)
 {
+	bool running = session->status.state == KTRAIL_STATE_RUNNING;
 	const struct ktrail_trigger_status *trigger = &capture->trigger;
 	bool frozen = trigger->state == KTRAIL_TRIGGER_FROZEN;
 	bool moving = running && !frozen;
 	bool private = moving && can_afford_copies(capture);
-	__u64 now = monotonic_ns();
+	__u64 now = session_time(session);
 	int err = 0;
 
 	for (size_t i = 0; i < capture->count && !err; i++) {
@@ -84,9 +86,7 @@ int capture_take(struct capture *capture, const struct session *session)
 			  map_rings(capture, session);
 
 	err = err ?: session_trigger_status(session, &capture->trigger);
-	err = err   ?:
-		      take_histories(capture, session->status.state ==
-						      KTRAIL_STATE_RUNNING);
+	err = err ?: take_histories(capture, session);
 	/* Again, for the events that were enabled meanwhile. */
 	return err ?: session_read_schema(session, &capture->schema);
 }

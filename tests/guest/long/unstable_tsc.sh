@@ -1,0 +1,9 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# vm: --append tsc=unstable
+
+test_cycle_clock_is_refused() {
+	expect_failure 1 'does not vouch for a cycle counter' \
+		ktrail create s --clock cycles
+	ktrail create s --clock monotonic
+}
