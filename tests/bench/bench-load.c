@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * usage: bench-load LOAD ROUNDS
+ * usage: bench-load LOAD ROUNDS [PACE]
  *
  * Runs a load whose every round causes two events, and prints how many
- * nanoseconds it took.
+ * nanoseconds it took. With PACE, a round of "close" takes that many on average.
  */
 
 #include <err.h>
@@ -15,6 +15,10 @@
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+
+#define BURST 64
+
+static long long pace;
 
 static long long now(void)
 {
@@ -28,8 +32,11 @@ static long long close_nothing(long rounds)
 {
 	long long start = now();
 
-	while (rounds--)
+	for (long done = 1; done <= rounds; done++) {
 		syscall(SYS_close, -1);
+		while (pace && done % BURST == 0 && now() < start + done * pace)
+			;
+	}
 	return now() - start;
 }
 
@@ -90,17 +97,17 @@ static const struct {
 	const char *name;
 	long long (*run)(long rounds);
 } loads[] = {
-	{ "switch", ping_pong },
-	{ "close", close_nothing },
-	{ "raw", close_nothing },
+	{ "switch", ping_pong },    { "close", close_nothing },
+	{ "other", close_nothing }, { "raw", close_nothing },
 	{ "udp", send_to_self },
 };
 
 int main(int argc, char **argv)
 {
-	for (size_t i = 0; argc == 3 && i < sizeof(loads) / sizeof(*loads); i++)
+	pace = argc > 3 ? atoll(argv[3]) : 0;
+	for (size_t i = 0; argc >= 3 && i < sizeof(loads) / sizeof(*loads); i++)
 		if (!strcmp(argv[1], loads[i].name) && atol(argv[2]) > 0)
 			return printf("%lld\n", loads[i].run(atol(argv[2]))) <
 			       0;
-	errx(2, "usage: bench-load switch|close|raw|udp ROUNDS");
+	errx(2, "usage: bench-load switch|close|other|raw|udp ROUNDS [PACE]");
 }

@@ -1,27 +1,35 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034,SC2016
-# What the benchmark measures: every setup under every load.
+# What the benchmark measures.
 
 # Name for bench-load, rounds, the two events of a round in ktrail's words and in
 # the kernel's (= if the same, for the bridge), and an integer field of each.
+# The load "other" causes none of its events.
 LOADS="\
 switch  50000 sched_switch sched:sched_switch prev_tid
 close  200000 syscall_entry_close,syscall_exit_close syscalls:sys_enter_close,syscalls:sys_exit_close fd,ret
+other   50000 syscall_entry_swapoff,syscall_exit_swapoff syscalls:sys_enter_swapoff,syscalls:sys_exit_swapoff -
 raw    100000 raw_syscalls:sys_enter,raw_syscalls:sys_exit = id,id
 udp     20000 net:netif_rx,net:net_dev_xmit = len,len"
 
 # Memory for the persistent session, within the guest's 1 GiB.
 RESERVE='memmap=32M$0x20000000 ktrail.persistent=32M@0x20000000'
 
-# Name, tracer in tracers.sh, and the arguments of its begin function. Ratios
-# are to ftrace, so it comes first.
+# Name; what it is measured for (c: counted instructions, t: time, r: rate); its
+# loads; its tracer in tracers/; and the arguments of that tracer's begin
+# function. Ratios are to ftrace, so it comes first.
 SETUPS="\
-ftrace            ftrace
-ktrail-1          ktrail alone    --header-type 1
-ktrail-2          ktrail alone    --header-type 2
-ktrail-1-consumer ktrail consumer --header-type 1
-ktrail-2-consumer ktrail consumer --header-type 2
-ktrail-overwrite  ktrail wrapping --header-type 1 --overwrite
-ktrail-persistent ktrail wrapping --header-type 1 --overwrite --persistent
-ktrail-accepted   filter !=
-ktrail-rejected   filter =="
+ftrace            ct  all                  ftrace
+lttng             ct  switch,close         lttng  alone
+ktrail            ct  all                  ktrail alone
+ktrail-cycles     ct  switch,close         ktrail alone    --clock cycles
+trace-cmd         ctr switch,close         trace_cmd
+lttng-consumer    ctr switch,close         lttng  consumer
+perf              ctr switch,close         perf
+bpf               ctr switch,close         bpf
+ktrail-consumer   ctr switch,close         ktrail consumer
+ktrail-type2      c   switch,close         ktrail alone    --header-type 2
+ktrail-overwrite  c   switch,close         ktrail wrapping --overwrite
+ktrail-persistent c   switch,close         ktrail wrapping --overwrite --persistent
+ktrail-rejected   c   switch,close,raw,udp rejecting
+ktrail-unloaded   c   switch,close         unloaded"
