@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # timeout: 400
+# vm: --expect 'Oops: 0002'
 # Snapshots and triggers.
 
 . "$ROOT/tests/guest/support/kernel.sh"
@@ -96,12 +97,13 @@ verify_snapshot_names_old_tasks_and_says_its_window() {
 }
 
 test_last_cuts_inside_a_packet() {
-	ktrail create s --overwrite --tracer-name ktrail
+	# The trigger fixes the end, however slow the guest is.
+	ktrail create s --tracer-name ktrail --trigger mark \
+		--trigger-filter 'text == "new"'
 	ktrail start s
 	taskset 1 ktrail mark old
 	sleep 1.2
 	taskset 1 ktrail mark new
-	# A stopped session ends with its last packet, however slow the guest is.
 	ktrail stop s
 	ktrail snapshot s -o all
 	ktrail snapshot s -o last --last 1.1s
@@ -250,7 +252,7 @@ verify_frozen_rings_wait_for_a_full_disk() {
 }
 
 test_warning_and_oops_are_triggers() {
-	expect_warning 'ktrail_test|NULL pointer|Oops|WARNING|#PF|end trace'
+	expect_warning 'WARNING: .*ktrail_test|BUG: kernel NULL pointer'
 	load_test_module
 	ktrail create s --tracer-name ktrail --trigger warn,oops
 	ktrail-consumerd s -o out --daemon --cool-down 0

@@ -154,7 +154,7 @@ static int write_state(struct job *job)
 		return 0;
 	err = open_file(job, &file, job->state.channel, 0) ?:
 		      state_write(&job->state,
-				  MIN(job->totals.first, job->capture.end),
+				  MIN(job->totals.first - 1, job->capture.end),
 				  &file);
 	job->summary->state_events = job->state.events;
 	job->summary->bytes += file.size;
