@@ -2,7 +2,7 @@
 /* ktrail enable and disable. */
 #include <errno.h>
 
-#include "bridge/probes.h"
+#include "control/probes.h"
 #include "cli/command.h"
 #include "util/message.h"
 

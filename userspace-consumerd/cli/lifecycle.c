@@ -2,7 +2,7 @@
 /* ktrail create, start, rotate, stop and destroy. */
 #include <stdio.h>
 
-#include "bridge/probes.h"
+#include "control/probes.h"
 #include "cli/command.h"
 #include "control/rotate.h"
 #include "drain/chunks/chunk.h"

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "bridge/probe_spec.h"
-#include "bridge/probes.h"
+#include "control/probes.h"
 #include "cli/command.h"
 #include "cli/json_out.h"
 #include "control/choose.h"

@@ -6,7 +6,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "bridge/probes.h"
+#include "control/probes.h"
 #include "cli/command.h"
 #include "util/child.h"
 #include "util/message.h"

@@ -5,7 +5,7 @@
 
 #include "bridge/available.h"
 #include "bridge/probe_spec.h"
-#include "bridge/probes.h"
+#include "control/probes.h"
 #include "control/choose.h"
 #include "util/message.h"
 

@@ -9,7 +9,7 @@
 
 #include "bridge/available.h"
 #include "bridge/probe_spec.h"
-#include "bridge/probes.h"
+#include "control/probes.h"
 #include "util/message.h"
 
 #define GROUP_PREFIX "ktrail_"
