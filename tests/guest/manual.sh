@@ -1,0 +1,53 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# timeout: 300
+# The manual's commands, as they stand there.
+
+# run_commands <COMMANDS: all in one shell, and each must succeed.
+run_commands() {
+	cat >commands
+	(($(wc -l <commands) > 3)) || fail 'no commands were found'
+	bash -exo pipefail commands >output
+}
+
+# indented PAGE: its indented blocks, without synopses.
+indented() {
+	sed -n 's/^    //p' "$ROOT/Documentation/$1" | grep -v 'NAME\|HOSTNAME'
+}
+
+test_recipes_work() {
+	indented recipes.md | run_commands
+	assert_match '^/etc/ld.so.cache$' "$(<output)"
+	assert_match 'kprobe:vfs_open.*path_openat' "$(<output)"
+	assert_match '<canvas|<svg' "$(<late.html)"
+}
+
+test_commands_that_replace_other_tracers_work() {
+	# shellcheck disable=SC2016 # Markdown's backticks
+	sed -n 's/.* | `\(ktrail.*\)` |$/\1/p' "$ROOT/Documentation/other-tracers.md" |
+		run_commands
+	assert_match 'execve' "$(<output)"
+	[[ -d out/chunk-000001 && -s shot/metadata ]] || fail "$(ls -R)"
+}
+
+test_flight_recorder_examples_work() {
+	indented flight-recorder.md | run_commands
+	ktrail check incident
+}
+
+test_rotation_example_works() {
+	indented long-recordings.md | sed '/--live/,$d' | run_commands
+	wait_for '[[ -s week/chunk-000001.tar.zst ]]'
+}
+
+host_links_lead_somewhere() {
+	local page link count=0
+
+	for page in "$ROOT"/README.md "$ROOT"/Documentation/*.md; do
+		while read -r link; do
+			[[ -e ${page%/*}/$link ]] || fail "${page##*/} links to $link"
+			((++count))
+		done < <(grep -oP '\]\(\K(?!https?:)[^)#]+' "$page")
+	done
+	((count > 20)) || fail "only $count links were found"
+}
