@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Every kind of field, in packets written byte by byte for a little-endian
- * machine. Three Babeltraces and the walker must agree on each, in each format.
+ * Every kind of field, in packets written byte by byte. Three Babeltraces and
+ * the walker must agree on each, in each format.
  */
+#include <endian.h>
 #include <errno.h>
 
 #include "trace_fixture.h"
@@ -31,6 +32,13 @@
 	.kind = KTRAIL_FIELD_VARIANT, .name = text, .ref = tag
 #define STRING(text) .kind = KTRAIL_FIELD_STRING, .name = text
 #define BYTES(literal) literal, sizeof(literal) - 1
+
+#if BYTE_ORDER == BIG_ENDIAN
+#define NATIVE(little, big) big
+#else
+#define NATIVE(little, big) little
+#endif
+#define TOP_BIT NATIVE("\0\0\0\0\0\0\0\x80", "\x80\0\0\0\0\0\0\0")
 
 /* Type 1, id 0, time 0. The payload then starts at byte 88 of the packet. */
 #define HEADER "\0\0\0\0"
@@ -168,7 +176,7 @@ static void signs_and_bases(void **state __attribute__((unused)))
 	fields[2].base = 8;
 	fields[3].base = 16;
 	record((struct field){ .children = fields, .nr_children = 4 },
-	       BYTES(HEADER "\0\0\0\0\0\0\0\x80\x05\x09\xab"));
+	       BYTES(HEADER TOP_BIT "\x05\x09\xab"));
 	expect("{ s = -9223372036854775808, b = 0b00000101, o = 011, x = 0xAB }",
 	       NULL);
 }
@@ -195,7 +203,7 @@ static void last_record_may_end_in_mid_byte(void **state
 	struct walk_record records[2];
 
 	record((struct field){ OF({ INT("padding", 3, 1) }) },
-	       BYTES(HEADER "\x05"));
+	       BYTES(HEADER NATIVE("\x05", "\xa0")));
 	expect("{ padding = 5, padding_ = { } }", NULL);
 	walk_all(packet_size, records);
 	assert_int_equal(records->payload_end - records->payload_begin, 3);
@@ -205,7 +213,7 @@ static void context_may_end_in_mid_byte(void **state __attribute__((unused)))
 {
 	declare(KTRAIL_HEADER_TYPE1, (struct field){ OF({ INT("c", 3, 1) }) },
 		(struct field){});
-	store(BYTES(HEADER "\x05"));
+	store(BYTES(HEADER NATIVE("\x05", "\xa0")));
 	expect("{ c = 5 }", NULL);
 }
 
@@ -214,7 +222,7 @@ static void sequence_of_bits_is_padded(void **state __attribute__((unused)))
 	record((struct field){ OF({ INT("n", 4, 1) },
 				  { SEQUENCE("s", "n"),
 				    OF({ INT(NULL, 3, 1) }) }) },
-	       BYTES(HEADER "\xd2\x01"));
+	       BYTES(HEADER NATIVE("\xd2\x01", "\x2a\xc0")));
 	expect("{ n = 2, s = [ [0] = 5, [1] = 3 ], padding = { } }", NULL);
 }
 
@@ -236,7 +244,8 @@ static void floats(void **state __attribute__((unused)))
 				    .align = 8 },
 				  { KTRAIL_FIELD_FLOAT, KTRAIL_FIELD_BIG_ENDIAN,
 				    .name = "d", .bits = 64, .align = 8 }) },
-	       BYTES(HEADER "\0\0\xc0\x3f\xc0\x02\0\0\0\0\0\0"));
+	       BYTES(HEADER NATIVE("\0\0\xc0\x3f",
+				   "\x3f\xc0\0\0") "\xc0\x02\0\0\0\0\0\0"));
 	expect("{ f = 1.5, d = -2.25 }", NULL);
 }
 
@@ -397,7 +406,7 @@ static void huge_lengths_end_at_once(void **state __attribute__((unused)))
 		       { INT("n", 64, 8) },
 		       { SEQUENCE("empty", "n"), OF({ STRUCT(NULL) }) },
 		       { SEQUENCE("q", "n"), OF({ INT(NULL, 64, 8) }) }) },
-	       BYTES(HEADER "\0\0\0\0\0\0\0\x80"));
+	       BYTES(HEADER TOP_BIT));
 	assert_int_equal(walk_all(packet_size, records), -EBADMSG);
 }
 
@@ -428,18 +437,24 @@ static void expect_times(__u32 type, const char *bytes, size_t size, __u64 wrap)
 	expect_same_in(FORMAT_CTF2, BABELTRACE21);
 }
 
-#define EXTENDED "\x70\x11\x01\0\0\0\0\0\2\0\0\0"
+#define EXTENDED                                 \
+	NATIVE("\x70\x11\x01\0\0\0\0\0\2\0\0\0", \
+	       "\0\x01\x11\x70\0\0\0\2\0\0\0\0")
 
 static void type_1_headers_give_full_times(void **state __attribute__((unused)))
 {
 	expect_times(KTRAIL_HEADER_TYPE1,
-		     BYTES("\0\2\0\0\0\1\0\0\x1f" EXTENDED), 1ULL << 27);
+		     BYTES(NATIVE("\0\2\0\0\0\1\0\0\x1f",
+				  "\0\0\0\x10\0\0\0\x08\xf8") EXTENDED),
+		     1ULL << 27);
 }
 
 static void type_2_headers_give_full_times(void **state __attribute__((unused)))
 {
 	expect_times(KTRAIL_HEADER_TYPE2,
-		     BYTES("\0\0\x10\0\0\0\0\0\x08\0\0\0\xff\xff" EXTENDED),
+		     BYTES(NATIVE("\0\0\x10\0\0\0\0\0\x08\0\0\0\xff\xff",
+				  "\0\0\0\0\0\x10\0\0\0\0\0\x08\xff\xff")
+				   EXTENDED),
 		     1ULL << 32);
 }
 

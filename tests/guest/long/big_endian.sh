@@ -56,15 +56,5 @@ host_ring() {
 }
 
 host_metadata() {
-	passes_on_s390x test_schema
-}
-
-# Seven cases spell out little-endian bytes, and so cannot pass.
-host_fields() {
-	local little='signs_and_bases|.*_in_mid_byte|sequence_of_bits_is_padded'
-
-	little+='|floats|type_._headers_give_full_times'
-	(CMOCKA_MESSAGE_OUTPUT=TAP passes_on_s390x test_tsdl || true) | tee results
-	assert_eq "$(grep -cE "^ok |^not ok [0-9]+ - ($little)\$" results)" \
-		"$(sed -n 's/^1\.\.//p' results)" "cases that went as expected"
+	passes_on_s390x test_schema test_tsdl
 }
