@@ -49,7 +49,7 @@ static __always_inline u64 now_by(bool cycles)
 	return cycles ? read_cycles() : read_clock(CLOCK_MONOTONIC);
 }
 
-u64 ring_clock(void)
+u64 native_clock(void)
 {
 	return now_by(use_cycles);
 }

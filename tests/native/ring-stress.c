@@ -38,7 +38,7 @@ static struct context {
 static struct progress progress;
 static u64 packets, overtaken;
 
-u64 ring_clock(void)
+u64 native_clock(void)
 {
 	return read_clock(CLOCK_MONOTONIC);
 }
@@ -51,7 +51,7 @@ static void emit(int index)
 
 	context->emitted++;
 	context->at_depth[ring_load(&ring->nest)]++;
-	context->written += write_ordinary(ring, ring_clock(), &payload,
+	context->written += write_ordinary(ring, native_clock(), &payload,
 					   size) ||
 			    write_general(ring, &payload, size);
 }
@@ -60,7 +60,8 @@ static void emit(int index)
 static void arm(int index)
 {
 	const struct itimerspec soon = {
-		.it_value.tv_nsec = INTERRUPT_NS + ring_clock() % INTERRUPT_NS,
+		.it_value.tv_nsec = INTERRUPT_NS +
+				    native_clock() % INTERRUPT_NS,
 	};
 
 	timer_settime(contexts[index].timer, 0, &soon, NULL);

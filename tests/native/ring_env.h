@@ -22,7 +22,8 @@ typedef __u64 u64;
 #define RING_DATA_OFFSET 4096
 
 /* Each program has its own. */
-u64 ring_clock(void);
+u64 native_clock(void);
+#define ring_clock(ring) native_clock()
 
 #define ring_load(p) __atomic_load_n(p, __ATOMIC_RELAXED)
 #define ring_store(p, value)                                  \
