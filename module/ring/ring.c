@@ -191,6 +191,8 @@ bool ring_reserve(struct ktrail_ring *ring, const struct ring_request *request,
 		write->time = stamp(ring, write->depth);
 		if (write->time > ring_load(&ring->freeze_time)) {
 			ring_local_inc(&ring->frozen_lost);
+			/* Pairs with a snapshot's fences around its load of lost. */
+			ring_write_barrier();
 			return drop(ring);
 		}
 		if (!find_place(ring, request, old, write->depth, &place))

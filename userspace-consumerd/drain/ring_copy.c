@@ -31,9 +31,9 @@ static __u64 lost_before_freeze(const struct ring_view *view)
 	/* Under a flood both rise all the time, frozen_lost first. */
 	do {
 		frozen = load(&view->control->frozen_lost);
+		/* Both pair with the writer's barrier between the two counts. */
 		__atomic_thread_fence(__ATOMIC_ACQUIRE);
 		lost = ring_view_lost(view);
-		/* The two fences keep these three loads in order. */
 		__atomic_thread_fence(__ATOMIC_ACQUIRE);
 	} while (frozen != load(&view->control->frozen_lost) &&
 		 ++tries < MAX_TRIES);
