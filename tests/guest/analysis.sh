@@ -64,12 +64,12 @@ verify_calls_read_as_in_strace() {
 	local calls='openat|access|mkdir|symlinkat|unlinkat|close|dup2|kill|munmap'
 	local tid count=0
 
-	for tid in $(cut -d' ' -f1 strace.txt | sort -u); do
+	while read -r tid; do
 		sed -nE "s/^$tid +(($calls)\(.*\)) += (.*)/\1 = \3/p" strace.txt >theirs
 		lines trace --task "$tid" | cut -d' ' -f5- | sed -E 's/ <[^<]*>$//' >ours
 		grep -vxFf ours theirs && fail "task $tid: view lacks the lines above"
 		count=$((count + $(wc -l <theirs)))
-	done
+	done < <(cut -d' ' -f1 strace.txt | sort -u)
 	((count > 50)) || fail "only $count calls were compared"
 	assert_match 'cat [0-9]+ openat\(AT_FDCWD, "a\\tb", O_RDONLY\) = -1 ENOENT' \
 		"$(lines trace --failed)"

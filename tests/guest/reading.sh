@@ -222,6 +222,18 @@ host_a_long_call_keeps_its_arguments() {
 		$'read(7) <unfinished>\n<resumed> read(7) = -1 EINTR (Interrupted system call) <20.0 ms>'
 }
 
+host_a_register_that_sigreturn_restores_is_no_error() {
+	fake trace <<-'END'
+		0 0 switch idle:0 a:1
+		1 0 syscall_entry_rt_sigreturn
+		2 0 syscall_exit_unknown id=-1 ret=-4
+		3 0 syscall_entry_unknown id=-1
+		4 0 syscall_exit_unknown id=-1 ret=-38
+	END
+	assert_report trace '.syscalls | map([.name, .timed, .commonest_error])' \
+		'[["rt_sigreturn",1,null],["unknown",1,"ENOSYS"]]'
+}
+
 # Babeltrace 2.0.4 shows the text that a reused field had before.
 host_an_empty_string_stays_empty() {
 	for ((i = 0; i < 200; i++)); do

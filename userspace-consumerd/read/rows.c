@@ -109,7 +109,7 @@ static void set_result(struct row *row, const struct item *exit,
 {
 	row->has_result = true;
 	row->ret = item_integer(exit, SLOT_RET);
-	row->error = item_errno(exit);
+	row->error = item_errno(exit, call->type);
 	row->duration = call->type ? exit->time - call->since : NEVER;
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "read/export/protobuf.h"
+#include "read/page/assets.h"
 #include "read/page/page.h"
 #include "read/report/sections.h"
 #include "read/text/text.h"
@@ -12,8 +13,7 @@
 #define FILE_BYTES(name) ".incbin \"userspace-consumerd/read/page/" name "\"\n"
 #define EMBED(symbol, bytes) \
 	__asm__(".pushsection .rodata\n" #symbol ":\n" bytes ".byte 0\n" \
-		".popsection"); \
-	extern const char symbol[] __attribute__((visibility("hidden")))
+		".popsection")
 
 EMBED(page_html, FILE_BYTES("page.html"));
 EMBED(page_style, FILE_BYTES("page.css"));

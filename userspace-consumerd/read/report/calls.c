@@ -39,7 +39,7 @@ void calls_feed(struct analysis *analysis, const struct item *item,
 		return;
 	}
 	use->exits++;
-	error = item_errno(item);
+	error = item_errno(item, call->type);
 	if (error) {
 		use->errors++;
 		use->by_errno[error < NR_ERRNOS ? error : 0]++;

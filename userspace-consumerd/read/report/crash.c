@@ -71,9 +71,9 @@ void crash_emit(struct analysis *analysis, json_object *rows)
 	if (!analysis_saw_crash(analysis))
 		return;
 	for (__u32 id = 0; id < analysis->cpus->len; id++) {
+		g_autoptr(GString) doing = g_string_new(NULL);
 		const struct cpu_use *cpu = cpu_use(analysis, id);
 		const struct task *task = cpu->task ?: cpu->last_task;
-		g_autoptr(GString) doing = g_string_new(NULL);
 		json_object *row;
 
 		if (!cpu->seen)

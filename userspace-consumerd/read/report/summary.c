@@ -23,9 +23,9 @@ void actor_to_json(const struct actor *actor, json_object *row,
 
 static void add_trace(struct analysis *analysis, json_object *trace)
 {
+	g_autoptr(GString) date = g_string_new(NULL);
 	const struct reader *reader = analysis->reader;
 	const struct trace_info *info = &reader->info;
-	g_autoptr(GString) date = g_string_new(NULL);
 	__u64 events = 0, lost = 0;
 
 	for (__u32 id = 0; id < analysis->cpus->len; id++) {

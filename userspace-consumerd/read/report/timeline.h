@@ -17,8 +17,7 @@ enum layer_kind {
 /* Only spans of one actor and one CPU merge. */
 struct span {
 	const struct actor *actor; /* or NULL */
-	const char
-		*label; /* interned; NULL if none, or if merged ones differ */
+	const char *label; /* interned; NULL if none, or if several */
 	__u64 from, until;
 	__u64 filled; /* the sum of the spans that it stands for */
 	__u32 count;

@@ -22,257 +22,188 @@
 /* clang-format off */
 #define NAMED(name) { #name, name, 0 }
 #define FIELD(name, mask) { #name, name, mask }
-/* clang-format on */
 
 #define SOCKET_TYPE_MASK 0xf
 #define FUTEX_OP_MASK 0x7f
 
-static const struct constant directories[] = { NAMED(AT_FDCWD), {} };
-
-/* A flag that contains another comes before it. */
-static const struct constant open_flags[] = { FIELD(O_RDONLY, O_ACCMODE),
-					      FIELD(O_WRONLY, O_ACCMODE),
-					      FIELD(O_RDWR, O_ACCMODE),
-					      NAMED(O_CREAT),
-					      NAMED(O_EXCL),
-					      NAMED(O_NOCTTY),
-					      NAMED(O_TRUNC),
-					      NAMED(O_APPEND),
-					      NAMED(O_NONBLOCK),
-					      NAMED(O_SYNC),
-					      NAMED(O_DSYNC),
-					      NAMED(O_DIRECT),
-					      NAMED(O_NOFOLLOW),
-					      NAMED(O_NOATIME),
-					      NAMED(O_CLOEXEC),
-					      NAMED(O_PATH),
-					      NAMED(O_TMPFILE),
-					      NAMED(O_DIRECTORY),
-					      NAMED(O_ASYNC),
-					      {} };
-
-static const struct constant fd_flags[] = {
-	NAMED(O_NONBLOCK), NAMED(O_DIRECT), NAMED(O_CLOEXEC), {}
+static const struct constant directories[] = {
+	NAMED(AT_FDCWD), {},
 };
 
-static const struct constant at_flags[] = { NAMED(AT_SYMLINK_NOFOLLOW),
-					    NAMED(AT_SYMLINK_FOLLOW),
-					    NAMED(AT_NO_AUTOMOUNT),
-					    NAMED(AT_EMPTY_PATH),
-					    {} };
+/* A flag that contains another comes before it. */
+static const struct constant open_flags[] = {
+	FIELD(O_RDONLY, O_ACCMODE), FIELD(O_WRONLY, O_ACCMODE),
+	FIELD(O_RDWR, O_ACCMODE), NAMED(O_CREAT), NAMED(O_EXCL),
+	NAMED(O_NOCTTY), NAMED(O_TRUNC), NAMED(O_APPEND), NAMED(O_NONBLOCK),
+	NAMED(O_SYNC), NAMED(O_DSYNC), NAMED(O_DIRECT), NAMED(O_NOFOLLOW),
+	NAMED(O_NOATIME), NAMED(O_CLOEXEC), NAMED(O_PATH), NAMED(O_TMPFILE),
+	NAMED(O_DIRECTORY), NAMED(O_ASYNC), {},
+};
 
-static const struct constant unlink_flags[] = { NAMED(AT_REMOVEDIR), {} };
+static const struct constant fd_flags[] = {
+	NAMED(O_NONBLOCK), NAMED(O_DIRECT), NAMED(O_CLOEXEC), {},
+};
+
+static const struct constant at_flags[] = {
+	NAMED(AT_SYMLINK_NOFOLLOW), NAMED(AT_SYMLINK_FOLLOW),
+	NAMED(AT_NO_AUTOMOUNT), NAMED(AT_EMPTY_PATH), {},
+};
+
+static const struct constant unlink_flags[] = {
+	NAMED(AT_REMOVEDIR), {},
+};
 
 static const struct constant access_flags[] = {
-	NAMED(AT_SYMLINK_NOFOLLOW), NAMED(AT_EACCESS), NAMED(AT_EMPTY_PATH), {}
+	NAMED(AT_SYMLINK_NOFOLLOW), NAMED(AT_EACCESS), NAMED(AT_EMPTY_PATH),
+	{},
 };
 
 static const struct constant access_modes[] = {
-	NAMED(F_OK), NAMED(R_OK), NAMED(W_OK), NAMED(X_OK), {}
+	NAMED(F_OK), NAMED(R_OK), NAMED(W_OK), NAMED(X_OK), {},
 };
 
-static const struct constant rename_flags[] = { NAMED(RENAME_NOREPLACE),
-						NAMED(RENAME_EXCHANGE),
-						NAMED(RENAME_WHITEOUT),
-						{} };
+static const struct constant rename_flags[] = {
+	NAMED(RENAME_NOREPLACE), NAMED(RENAME_EXCHANGE),
+	NAMED(RENAME_WHITEOUT), {},
+};
 
 static const struct constant protections[] = {
-	NAMED(PROT_NONE), NAMED(PROT_READ),	 NAMED(PROT_WRITE),
-	NAMED(PROT_EXEC), NAMED(PROT_GROWSDOWN), {}
+	NAMED(PROT_NONE), NAMED(PROT_READ), NAMED(PROT_WRITE),
+	NAMED(PROT_EXEC), NAMED(PROT_GROWSDOWN), {},
 };
 
-static const struct constant map_flags[] = { FIELD(MAP_SHARED, MAP_TYPE),
-					     FIELD(MAP_PRIVATE, MAP_TYPE),
-					     FIELD(MAP_SHARED_VALIDATE,
-						   MAP_TYPE),
-					     NAMED(MAP_FIXED),
-					     NAMED(MAP_ANONYMOUS),
-					     NAMED(MAP_NORESERVE),
-					     NAMED(MAP_POPULATE),
-					     NAMED(MAP_NONBLOCK),
-					     NAMED(MAP_GROWSDOWN),
-					     NAMED(MAP_DENYWRITE),
-					     NAMED(MAP_LOCKED),
-					     NAMED(MAP_STACK),
-					     NAMED(MAP_HUGETLB),
-					     NAMED(MAP_FIXED_NOREPLACE),
-					     {} };
+static const struct constant map_flags[] = {
+	FIELD(MAP_SHARED, MAP_TYPE), FIELD(MAP_PRIVATE, MAP_TYPE),
+	FIELD(MAP_SHARED_VALIDATE,
+						   MAP_TYPE), NAMED(MAP_FIXED),
+	NAMED(MAP_ANONYMOUS), NAMED(MAP_NORESERVE), NAMED(MAP_POPULATE),
+	NAMED(MAP_NONBLOCK), NAMED(MAP_GROWSDOWN), NAMED(MAP_DENYWRITE),
+	NAMED(MAP_LOCKED), NAMED(MAP_STACK), NAMED(MAP_HUGETLB),
+	NAMED(MAP_FIXED_NOREPLACE), {},
+};
 
 static const struct constant advice[] = {
-	NAMED(MADV_NORMAL),	NAMED(MADV_RANDOM),   NAMED(MADV_SEQUENTIAL),
-	NAMED(MADV_WILLNEED),	NAMED(MADV_DONTNEED), NAMED(MADV_FREE),
-	NAMED(MADV_REMOVE),	NAMED(MADV_DONTFORK), NAMED(MADV_HUGEPAGE),
-	NAMED(MADV_NOHUGEPAGE), NAMED(MADV_DONTDUMP), {}
+	NAMED(MADV_NORMAL), NAMED(MADV_RANDOM), NAMED(MADV_SEQUENTIAL),
+	NAMED(MADV_WILLNEED), NAMED(MADV_DONTNEED), NAMED(MADV_FREE),
+	NAMED(MADV_REMOVE), NAMED(MADV_DONTFORK), NAMED(MADV_HUGEPAGE),
+	NAMED(MADV_NOHUGEPAGE), NAMED(MADV_DONTDUMP), {},
 };
 
-static const struct constant whences[] = { NAMED(SEEK_SET),  NAMED(SEEK_CUR),
-					   NAMED(SEEK_END),  NAMED(SEEK_DATA),
-					   NAMED(SEEK_HOLE), {} };
+static const struct constant whences[] = {
+	NAMED(SEEK_SET), NAMED(SEEK_CUR), NAMED(SEEK_END), NAMED(SEEK_DATA),
+	NAMED(SEEK_HOLE), {},
+};
 
-static const struct constant fcntl_commands[] = { NAMED(F_DUPFD),
-						  NAMED(F_GETFD),
-						  NAMED(F_SETFD),
-						  NAMED(F_GETFL),
-						  NAMED(F_SETFL),
-						  NAMED(F_GETLK),
-						  NAMED(F_SETLK),
-						  NAMED(F_SETLKW),
-						  NAMED(F_SETOWN),
-						  NAMED(F_GETOWN),
-						  NAMED(F_OFD_GETLK),
-						  NAMED(F_OFD_SETLK),
-						  NAMED(F_OFD_SETLKW),
-						  NAMED(F_DUPFD_CLOEXEC),
-						  NAMED(F_SETPIPE_SZ),
-						  NAMED(F_GETPIPE_SZ),
-						  NAMED(F_ADD_SEALS),
-						  NAMED(F_GET_SEALS),
-						  {} };
+static const struct constant fcntl_commands[] = {
+	NAMED(F_DUPFD), NAMED(F_GETFD), NAMED(F_SETFD), NAMED(F_GETFL),
+	NAMED(F_SETFL), NAMED(F_GETLK), NAMED(F_SETLK), NAMED(F_SETLKW),
+	NAMED(F_SETOWN), NAMED(F_GETOWN), NAMED(F_OFD_GETLK),
+	NAMED(F_OFD_SETLK), NAMED(F_OFD_SETLKW), NAMED(F_DUPFD_CLOEXEC),
+	NAMED(F_SETPIPE_SZ), NAMED(F_GETPIPE_SZ), NAMED(F_ADD_SEALS),
+	NAMED(F_GET_SEALS), {},
+};
 
 static const struct constant ioctl_commands[] = {
-	NAMED(TCGETS),	   NAMED(TCSETS),     NAMED(TCSETSW),
-	NAMED(TCSETSF),	   NAMED(TIOCGPGRP),  NAMED(TIOCSPGRP),
-	NAMED(TIOCGWINSZ), NAMED(TIOCSWINSZ), NAMED(FIONREAD),
-	NAMED(FIONBIO),	   NAMED(FIOCLEX),    {}
+	NAMED(TCGETS), NAMED(TCSETS), NAMED(TCSETSW), NAMED(TCSETSF),
+	NAMED(TIOCGPGRP), NAMED(TIOCSPGRP), NAMED(TIOCGWINSZ),
+	NAMED(TIOCSWINSZ), NAMED(FIONREAD), NAMED(FIONBIO), NAMED(FIOCLEX), {},
 };
 
-static const struct constant clone_flags[] = { NAMED(CLONE_VM),
-					       NAMED(CLONE_FS),
-					       NAMED(CLONE_FILES),
-					       NAMED(CLONE_SIGHAND),
-					       NAMED(CLONE_PIDFD),
-					       NAMED(CLONE_PTRACE),
-					       NAMED(CLONE_VFORK),
-					       NAMED(CLONE_PARENT),
-					       NAMED(CLONE_THREAD),
-					       NAMED(CLONE_NEWNS),
-					       NAMED(CLONE_SYSVSEM),
-					       NAMED(CLONE_SETTLS),
-					       NAMED(CLONE_PARENT_SETTID),
-					       NAMED(CLONE_CHILD_CLEARTID),
-					       NAMED(CLONE_CHILD_SETTID),
-					       NAMED(CLONE_NEWCGROUP),
-					       NAMED(CLONE_NEWUTS),
-					       NAMED(CLONE_NEWIPC),
-					       NAMED(CLONE_NEWUSER),
-					       NAMED(CLONE_NEWPID),
-					       NAMED(CLONE_NEWNET),
-					       NAMED(CLONE_IO),
-					       FIELD(SIGCHLD, CSIGNAL),
-					       {} };
+static const struct constant clone_flags[] = {
+	NAMED(CLONE_VM), NAMED(CLONE_FS), NAMED(CLONE_FILES),
+	NAMED(CLONE_SIGHAND), NAMED(CLONE_PIDFD), NAMED(CLONE_PTRACE),
+	NAMED(CLONE_VFORK), NAMED(CLONE_PARENT), NAMED(CLONE_THREAD),
+	NAMED(CLONE_NEWNS), NAMED(CLONE_SYSVSEM), NAMED(CLONE_SETTLS),
+	NAMED(CLONE_PARENT_SETTID), NAMED(CLONE_CHILD_CLEARTID),
+	NAMED(CLONE_CHILD_SETTID), NAMED(CLONE_NEWCGROUP), NAMED(CLONE_NEWUTS),
+	NAMED(CLONE_NEWIPC), NAMED(CLONE_NEWUSER), NAMED(CLONE_NEWPID),
+	NAMED(CLONE_NEWNET), NAMED(CLONE_IO), FIELD(SIGCHLD, CSIGNAL), {},
+};
 
-static const struct constant wait_options[] = { NAMED(WNOHANG),
-						NAMED(WSTOPPED),
-						NAMED(WEXITED),
-						NAMED(WCONTINUED),
-						NAMED(WNOWAIT),
-						NAMED(__WALL),
-						{} };
+static const struct constant wait_options[] = {
+	NAMED(WNOHANG), NAMED(WSTOPPED), NAMED(WEXITED), NAMED(WCONTINUED),
+	NAMED(WNOWAIT), NAMED(__WALL), {},
+};
 
 static const struct constant mask_changes[] = {
-	NAMED(SIG_BLOCK), NAMED(SIG_UNBLOCK), NAMED(SIG_SETMASK), {}
+	NAMED(SIG_BLOCK), NAMED(SIG_UNBLOCK), NAMED(SIG_SETMASK), {},
 };
 
 static const struct constant futex_operations[] = {
-	FIELD(FUTEX_WAIT, FUTEX_OP_MASK),
-	FIELD(FUTEX_WAKE, FUTEX_OP_MASK),
+	FIELD(FUTEX_WAIT, FUTEX_OP_MASK), FIELD(FUTEX_WAKE, FUTEX_OP_MASK),
 	FIELD(FUTEX_REQUEUE, FUTEX_OP_MASK),
 	FIELD(FUTEX_CMP_REQUEUE, FUTEX_OP_MASK),
 	FIELD(FUTEX_WAKE_OP, FUTEX_OP_MASK),
 	FIELD(FUTEX_LOCK_PI, FUTEX_OP_MASK),
 	FIELD(FUTEX_UNLOCK_PI, FUTEX_OP_MASK),
 	FIELD(FUTEX_WAIT_BITSET, FUTEX_OP_MASK),
-	FIELD(FUTEX_WAKE_BITSET, FUTEX_OP_MASK),
-	NAMED(FUTEX_PRIVATE_FLAG),
-	NAMED(FUTEX_CLOCK_REALTIME),
-	{}
+	FIELD(FUTEX_WAKE_BITSET, FUTEX_OP_MASK), NAMED(FUTEX_PRIVATE_FLAG),
+	NAMED(FUTEX_CLOCK_REALTIME), {},
 };
 
-static const struct constant clocks[] = { NAMED(CLOCK_REALTIME),
-					  NAMED(CLOCK_MONOTONIC),
-					  NAMED(CLOCK_PROCESS_CPUTIME_ID),
-					  NAMED(CLOCK_THREAD_CPUTIME_ID),
-					  NAMED(CLOCK_MONOTONIC_RAW),
-					  NAMED(CLOCK_BOOTTIME),
-					  NAMED(CLOCK_TAI),
-					  {} };
+static const struct constant clocks[] = {
+	NAMED(CLOCK_REALTIME), NAMED(CLOCK_MONOTONIC),
+	NAMED(CLOCK_PROCESS_CPUTIME_ID), NAMED(CLOCK_THREAD_CPUTIME_ID),
+	NAMED(CLOCK_MONOTONIC_RAW), NAMED(CLOCK_BOOTTIME), NAMED(CLOCK_TAI),
+	{},
+};
 
-static const struct constant timer_flags[] = { NAMED(TIMER_ABSTIME), {} };
+static const struct constant timer_flags[] = {
+	NAMED(TIMER_ABSTIME), {},
+};
 
-static const struct constant families[] = { NAMED(AF_UNIX),
-					    NAMED(AF_INET),
-					    NAMED(AF_INET6),
-					    NAMED(AF_NETLINK),
-					    NAMED(AF_PACKET),
-					    NAMED(AF_VSOCK),
-					    {} };
+static const struct constant families[] = {
+	NAMED(AF_UNIX), NAMED(AF_INET), NAMED(AF_INET6), NAMED(AF_NETLINK),
+	NAMED(AF_PACKET), NAMED(AF_VSOCK), {},
+};
 
 static const struct constant socket_types[] = {
 	FIELD(SOCK_STREAM, SOCKET_TYPE_MASK),
-	FIELD(SOCK_DGRAM, SOCKET_TYPE_MASK),
-	FIELD(SOCK_RAW, SOCKET_TYPE_MASK),
-	FIELD(SOCK_SEQPACKET, SOCKET_TYPE_MASK),
-	NAMED(SOCK_CLOEXEC),
-	NAMED(SOCK_NONBLOCK),
-	{}
+	FIELD(SOCK_DGRAM, SOCKET_TYPE_MASK), FIELD(SOCK_RAW, SOCKET_TYPE_MASK),
+	FIELD(SOCK_SEQPACKET, SOCKET_TYPE_MASK), NAMED(SOCK_CLOEXEC),
+	NAMED(SOCK_NONBLOCK), {},
 };
 
 static const struct constant message_flags[] = {
-	NAMED(MSG_OOB),		 NAMED(MSG_PEEK),
-	NAMED(MSG_TRUNC),	 NAMED(MSG_DONTWAIT),
-	NAMED(MSG_WAITALL),	 NAMED(MSG_ERRQUEUE),
-	NAMED(MSG_NOSIGNAL),	 NAMED(MSG_MORE),
-	NAMED(MSG_CMSG_CLOEXEC), {}
+	NAMED(MSG_OOB), NAMED(MSG_PEEK), NAMED(MSG_TRUNC), NAMED(MSG_DONTWAIT),
+	NAMED(MSG_WAITALL), NAMED(MSG_ERRQUEUE), NAMED(MSG_NOSIGNAL),
+	NAMED(MSG_MORE), NAMED(MSG_CMSG_CLOEXEC), {},
 };
 
 static const struct constant epoll_operations[] = {
-	NAMED(EPOLL_CTL_ADD), NAMED(EPOLL_CTL_DEL), NAMED(EPOLL_CTL_MOD), {}
+	NAMED(EPOLL_CTL_ADD), NAMED(EPOLL_CTL_DEL), NAMED(EPOLL_CTL_MOD), {},
 };
 
-static const struct constant limits[] = { NAMED(RLIMIT_CPU),
-					  NAMED(RLIMIT_FSIZE),
-					  NAMED(RLIMIT_DATA),
-					  NAMED(RLIMIT_STACK),
-					  NAMED(RLIMIT_CORE),
-					  NAMED(RLIMIT_NPROC),
-					  NAMED(RLIMIT_NOFILE),
-					  NAMED(RLIMIT_MEMLOCK),
-					  NAMED(RLIMIT_AS),
-					  NAMED(RLIMIT_RTPRIO),
-					  {} };
+static const struct constant limits[] = {
+	NAMED(RLIMIT_CPU), NAMED(RLIMIT_FSIZE), NAMED(RLIMIT_DATA),
+	NAMED(RLIMIT_STACK), NAMED(RLIMIT_CORE), NAMED(RLIMIT_NPROC),
+	NAMED(RLIMIT_NOFILE), NAMED(RLIMIT_MEMLOCK), NAMED(RLIMIT_AS),
+	NAMED(RLIMIT_RTPRIO), {},
+};
 
 static const struct constant policies[] = {
 	NAMED(SCHED_OTHER), NAMED(SCHED_FIFO), NAMED(SCHED_RR),
-	NAMED(SCHED_BATCH), NAMED(SCHED_IDLE), {}
+	NAMED(SCHED_BATCH), NAMED(SCHED_IDLE), {},
 };
 
-static const struct constant prctl_options[] = { NAMED(PR_SET_PDEATHSIG),
-						 NAMED(PR_GET_DUMPABLE),
-						 NAMED(PR_SET_DUMPABLE),
-						 NAMED(PR_SET_NAME),
-						 NAMED(PR_GET_NAME),
-						 NAMED(PR_CAPBSET_READ),
-						 NAMED(PR_SET_NO_NEW_PRIVS),
-						 NAMED(PR_SET_SECCOMP),
-						 {} };
+static const struct constant prctl_options[] = {
+	NAMED(PR_SET_PDEATHSIG), NAMED(PR_GET_DUMPABLE),
+	NAMED(PR_SET_DUMPABLE), NAMED(PR_SET_NAME), NAMED(PR_GET_NAME),
+	NAMED(PR_CAPBSET_READ), NAMED(PR_SET_NO_NEW_PRIVS),
+	NAMED(PR_SET_SECCOMP), {},
+};
 
-static const struct constant random_flags[] = { NAMED(GRND_NONBLOCK),
-						NAMED(GRND_RANDOM),
-						{} };
+static const struct constant random_flags[] = {
+	NAMED(GRND_NONBLOCK), NAMED(GRND_RANDOM), {},
+};
 
-static const struct constant mount_flags[] = { NAMED(MS_RDONLY),
-					       NAMED(MS_NOSUID),
-					       NAMED(MS_NODEV),
-					       NAMED(MS_NOEXEC),
-					       NAMED(MS_REMOUNT),
-					       NAMED(MS_NOATIME),
-					       NAMED(MS_BIND),
-					       NAMED(MS_MOVE),
-					       NAMED(MS_REC),
-					       NAMED(MS_PRIVATE),
-					       NAMED(MS_SLAVE),
-					       NAMED(MS_SHARED),
-					       {} };
+static const struct constant mount_flags[] = {
+	NAMED(MS_RDONLY), NAMED(MS_NOSUID), NAMED(MS_NODEV), NAMED(MS_NOEXEC),
+	NAMED(MS_REMOUNT), NAMED(MS_NOATIME), NAMED(MS_BIND), NAMED(MS_MOVE),
+	NAMED(MS_REC), NAMED(MS_PRIVATE), NAMED(MS_SLAVE), NAMED(MS_SHARED),
+	{},
+};
+/* clang-format on */
 
 enum style {
 	CONSTANT,

@@ -10,9 +10,9 @@
 
 void pager_start(struct pager *pager)
 {
-	const char *command = getenv("PAGER") ?: "less";
 	g_auto(GStrv) words = NULL;
 	g_auto(GStrv) environment = NULL;
+	const char *command = getenv("PAGER") ?: "less";
 
 	if (!isatty(STDOUT_FILENO) ||
 	    !g_shell_parse_argv(command, NULL, &words, NULL))

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
-
 #include "read/trace/item.h"
 
 #define MAX_ERRNO 4095
@@ -56,13 +54,15 @@ int item_prio(const struct item *event, enum slot slot)
 	       (event->type->bridged ? PRIO_BIAS : 0);
 }
 
-int item_errno(const struct item *exit)
+int item_errno(const struct item *exit, const struct event_type *entry)
 {
 	__s64 ret = item_integer(exit, SLOT_RET);
 
 	if (ret >= 0 || ret < -MAX_ERRNO)
 		return 0;
-	/* rt_sigreturn exits with no number, and with the register it restored. */
-	return item_integer(exit, SLOT_NUMBER) == -1 && ret != -ENOSYS ? 0 :
-									 -ret;
+	/* rt_sigreturn exits with no number, and the register it restored. */
+	if (item_integer(exit, SLOT_NUMBER) == -1 &&
+	    (!entry || entry->subject != exit->type->subject))
+		return 0;
+	return -ret;
 }

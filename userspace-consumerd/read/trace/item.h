@@ -66,7 +66,7 @@ const char *item_text(const struct item *event, enum slot slot);
 /* As LTTng counts: nice 0 is 20, and real-time tasks are negative. */
 int item_prio(const struct item *event, enum slot slot);
 
-/* The errno of a system call's exit, or 0. */
-int item_errno(const struct item *exit);
+/* The errno of a system call's exit, or 0. @entry may be NULL. */
+int item_errno(const struct item *exit, const struct event_type *entry);
 
 #endif

@@ -83,7 +83,7 @@ static __u64 time_of(const struct item_stream *stream,
 
 	if (stream->frequency == NS_PER_S)
 		return cycles;
-	return (unsigned __int128)cycles * NS_PER_S / stream->frequency;
+	return (__uint128_t)cycles * NS_PER_S / stream->frequency;
 }
 
 static bool on_stream(struct item_stream *stream, const bt_message *message)

@@ -3,7 +3,7 @@
 
 #include "read/trace/tracker.h"
 
-#define COMM_LENGTH 15
+#define COMM_SIZE 16
 
 void tracker_init(struct tracker *tracker, const struct trace_info *info)
 {
@@ -91,9 +91,9 @@ static void on_switch(struct cpu *cpu, struct facts *facts)
 static void on_exec(struct task *task, const char *path)
 {
 	const char *slash = strrchr(path, '/');
-	g_autofree char *name = g_strndup(slash ? slash + 1 : path,
-					  COMM_LENGTH);
+	char name[COMM_SIZE];
 
+	g_strlcpy(name, slash ? slash + 1 : path, sizeof(name));
 	rename_task(task, name);
 }
 

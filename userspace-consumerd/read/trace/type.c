@@ -68,8 +68,8 @@ static const char *const slot_names[NR_SLOTS][7] = {
 
 static bool take_role(struct event_type *type, const char *pattern)
 {
-	const char *star = strchr(pattern, '*');
 	g_autoptr(GString) subject = NULL;
+	const char *star = strchr(pattern, '*');
 
 	if (fnmatch(pattern, type->name, 0))
 		return false;
