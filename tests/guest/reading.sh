@@ -256,6 +256,15 @@ host_colour_and_the_pager_are_for_terminals() {
 	assert_match EACCES "$(PAGER=/nonexistent on_terminal 'ktrail view trace')"
 }
 
+host_a_long_read_shows_progress_on_a_terminal() {
+	# From its first byte on, the reader of the pipe makes it long.
+	local slow='ktrail export trace | { head -c 1; sleep 0.6; cat; } >/dev/null'
+
+	seq -f '%g 0 mark text=a' 40000 | fake trace
+	assert_match 'reading trace: 82%' "$(on_terminal "$slow")"
+	assert_eq "$(sh -c "$slow" 2>&1)" ''
+}
+
 host_export_is_exact_and_runs_no_formula() {
 	fake trace <<-'END'
 		0 0 switch idle:0 =cmd:1
