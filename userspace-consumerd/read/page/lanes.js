@@ -19,7 +19,7 @@ function makeStrip(track, [top, height], colour, describe, caption = describe) {
 
 /** @param {Span} span */
 function actorOf({actor}) {
-	return actor ? formatActor(actor) : '';
+	return actor ? formatActor(actor) : 'Unknown task';
 }
 
 /** @param {Span} span */

@@ -34,13 +34,13 @@ const actorColours = new Map();
 
 /** @param {Span} span */
 function actorColour({actor}) {
-	if (!actor || actor.tid === null)
+	if (actor && actor.tid === null)
 		return theme('interrupt');
-	if (!actor.tid)
+	if (!actor || !actor.tid)
 		return '#c9ced6';
-	// The golden angle keeps neighbouring ids far apart.
+	// The golden ratio keeps neighbouring ids far apart. Red is for gaps.
 	if (!actorColours.has(actor))
-		actorColours.set(actor, `hsl(${actor.tid * 137.508 % 360}, 58%, 68%)`);
+		actorColours.set(actor, `hsl(${20 + actor.tid * 0.618 % 1 * 250}, 58%, 68%)`);
 	return actorColours.get(actor) || '';
 }
 

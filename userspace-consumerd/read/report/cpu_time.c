@@ -10,16 +10,19 @@ static void charge(struct analysis *analysis, __u32 id, const struct task *task,
 	__u64 since = MAX(cpu->task_since, analysis->from);
 
 	cpu->task_since = MAX(since, now);
-	if (!task || now <= since)
+	if (now <= since)
 		return;
-	if (!task->actor.id) {
+	if (task && !task->actor.id) {
 		cpu->idle_time += now - since;
 		return;
 	}
-	cpu->busy_time += now - since;
-	task_use(analysis, task)->cpu_time += now - since;
+	if (task) {
+		cpu->busy_time += now - since;
+		task_use(analysis, task)->cpu_time += now - since;
+	}
+	/* An unknown task too, or the page would show the CPU as idle. */
 	timeline_add(analysis->timeline, LAYER_RUNS,
-		     (struct span){ .actor = &task->actor,
+		     (struct span){ .actor = task ? &task->actor : NULL,
 				    .from = since,
 				    .until = now,
 				    .cpu = id });
