@@ -79,7 +79,7 @@ int kt_clock_init(struct kt_clock *clock, struct kt_schema *schema, bool cycles)
 	clock->schema = schema;
 	clock->offset = S64_MIN;
 	clock->notifier.notifier_call = on_update;
-	init_irq_work(&clock->was_set, queue_note);
+	kt_init_irq_work(&clock->was_set, queue_note);
 	INIT_WORK(&clock->note, note_work);
 	return err ?: note_offset(clock);
 }

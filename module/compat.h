@@ -8,6 +8,7 @@
 #define _KTRAIL_COMPAT_H
 
 #include <linux/compat.h>
+#include <linux/irq_work.h>
 #include <linux/mm.h>
 #include <linux/ns_common.h>
 #include <linux/nsproxy.h>
@@ -58,6 +59,20 @@ static inline void kt_vm_flags_mod(struct vm_area_struct *vma,
 #else
 #define kt_unbound_wq system_unbound_wq
 #endif
+
+/*
+ * PREEMPT_RT runs an ordinary irq_work in a thread, which is parked before its
+ * CPU has recorded its last events. The work would wait there, and with it
+ * irq_work_sync(), until the CPU returned. So there @run gets a hard interrupt.
+ */
+static inline void kt_init_irq_work(struct irq_work *work,
+				    void (*run)(struct irq_work *))
+{
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		*work = IRQ_WORK_INIT_HARD(run);
+	else
+		*work = IRQ_WORK_INIT(run);
+}
 
 /* The memory that the boot argument reserve_mem= set aside under @name. */
 static inline bool kt_find_reserved(const char *name, phys_addr_t *address,

@@ -12,9 +12,20 @@
 /* How long after a flush its own interrupt may still be recording events. */
 #define ECHO_NS (2 * NSEC_PER_MSEC)
 
+static void wake_from_task(struct work_struct *work)
+{
+	wake_up_all(&container_of(work, struct kt_stream, wake_later)->readers);
+}
+
 static void wake_readers(struct irq_work *work)
 {
-	wake_up_all(&container_of(work, struct kt_stream, wake)->readers);
+	struct kt_stream *stream = container_of(work, struct kt_stream, wake);
+
+	/* There, the lock of a wait queue may sleep. */
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		queue_work(kt_unbound_wq, &stream->wake_later);
+	else
+		wake_up_all(&stream->readers);
 }
 
 struct kt_stream *kt_stream_create(struct kt_channel *channel, unsigned int cpu)
@@ -44,7 +55,8 @@ struct kt_stream *kt_stream_create(struct kt_channel *channel, unsigned int cpu)
 	stream->ring = ring;
 	stream->cpu = cpu;
 	stream->overwrite = session->flags & KTRAIL_SESSION_OVERWRITE;
-	init_irq_work(&stream->wake, wake_readers);
+	kt_init_irq_work(&stream->wake, wake_readers);
+	INIT_WORK(&stream->wake_later, wake_from_task);
 	init_waitqueue_head(&stream->readers);
 	mutex_init(&stream->lock);
 
@@ -61,6 +73,7 @@ struct kt_stream *kt_stream_create(struct kt_channel *channel, unsigned int cpu)
 void kt_stream_free(struct kt_stream *stream)
 {
 	irq_work_sync(&stream->wake);
+	cancel_work_sync(&stream->wake_later);
 	kt_area_free(&stream->area);
 	kfree(stream);
 }

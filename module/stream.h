@@ -6,6 +6,7 @@
 #include <linux/irq_work.h>
 #include <linux/mutex.h>
 #include <linux/wait.h>
+#include <linux/workqueue.h>
 
 #include "ring/area.h"
 #include "ring/ring.h"
@@ -19,6 +20,7 @@ struct kt_stream {
 	bool overwrite;
 	/* A probe may hold a run queue lock or be in an NMI: it cannot wake. */
 	struct irq_work wake;
+	struct work_struct wake_later; /* on PREEMPT_RT */
 	wait_queue_head_t readers;
 
 	/* Orders flushes and releases. Taken inside the CPU hotplug lock. */

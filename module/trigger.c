@@ -30,7 +30,7 @@ static void await_freeze(struct irq_work *work)
 
 void kt_trigger_init(struct kt_session *session)
 {
-	init_irq_work(&session->trigger.fired, await_freeze);
+	kt_init_irq_work(&session->trigger.fired, await_freeze);
 	INIT_DELAYED_WORK(&session->trigger.frozen, announce);
 }
 
