@@ -7,10 +7,14 @@
 #include "session.h"
 #include "tap.h"
 
+/* More than a kernel has events, so that no one session gets this far. */
+#define MAX_CLOSED 4096
+
 static LIST_HEAD(open_taps); /* under kt_lock */
 
 static DEFINE_SPINLOCK(closed_lock);
 static LIST_HEAD(closed_taps);
+static atomic_t nr_closed;
 static unsigned long last_open = INITIAL_JIFFIES - HZ;
 
 static enum cpuhp_state hotplug_state;
@@ -44,6 +48,7 @@ static void release(struct kt_tap *tap)
 		if (tap->cpus[cpu])
 			perf_event_release_kernel(tap->cpus[cpu]);
 	kfree_rcu(tap, rcu);
+	atomic_dec(&nr_closed);
 }
 
 static struct kt_tap *take_closed(bool only_pinning)
@@ -88,6 +93,12 @@ static void release_some(struct work_struct *work)
 void kt_tap_close(struct kt_tap *tap)
 {
 	list_del(&tap->node);
+	/* Or a steady run of openings would put the releases off for ever. */
+	if (atomic_inc_return(&nr_closed) > MAX_CLOSED) {
+		release(tap);
+		return;
+	}
+
 	spin_lock(&closed_lock);
 	if (tap->pins)
 		list_add(&tap->node, &closed_taps);
@@ -102,9 +113,8 @@ static int tap_cpu(struct kt_tap *tap, unsigned int cpu)
 	struct perf_event *perf = open_on(tap, cpu);
 	struct trace_event_call *call;
 
-	/* perf takes the hotplug lock itself, so a CPU may have just left. */
 	if (IS_ERR(perf))
-		return cpu_online(cpu) ? PTR_ERR(perf) : 0;
+		return PTR_ERR(perf);
 
 	tap->cpus[cpu] = perf;
 	call = perf->tp_event;
@@ -113,10 +123,31 @@ static int tap_cpu(struct kt_tap *tap, unsigned int cpu)
 	return call->flags & TRACE_EVENT_FL_EPROBE ? -EOPNOTSUPP : 0;
 }
 
+/*
+ * perf takes the hotplug lock itself, so we cannot. It says ENODEV for a CPU on
+ * its way up or down, even one that counts as online. retap() follows if that
+ * CPU comes up.
+ */
+static int tap_online_cpus(struct kt_tap *tap)
+{
+	int result = -ENODEV;
+	unsigned int cpu;
+
+	for_each_online_cpu(cpu) {
+		int err = tap_cpu(tap, cpu);
+
+		if (!err)
+			result = 0;
+		else if (err != -ENODEV)
+			return err;
+	}
+	return result;
+}
+
 struct kt_tap *kt_tap_open(u32 tracefs_id, perf_overflow_handler_t handler)
 {
 	struct kt_tap *tap;
-	unsigned int cpu;
+	int err;
 
 	tap = kzalloc(struct_size(tap, cpus, nr_cpu_ids), GFP_KERNEL);
 	if (!tap)
@@ -125,13 +156,10 @@ struct kt_tap *kt_tap_open(u32 tracefs_id, perf_overflow_handler_t handler)
 	tap->handler = handler;
 	list_add_tail(&tap->node, &open_taps);
 
-	for_each_online_cpu(cpu) {
-		int err = tap_cpu(tap, cpu);
-
-		if (err) {
-			kt_tap_close(tap);
-			return ERR_PTR(err);
-		}
+	err = tap_online_cpus(tap);
+	if (err) {
+		kt_tap_close(tap);
+		return ERR_PTR(err);
 	}
 	return tap;
 }
@@ -162,7 +190,7 @@ static void retap_cpu(struct kt_tap *tap, unsigned int cpu)
 	/* Opened first, so that releasing the old one waits for nothing. */
 	perf = open_on(tap, cpu);
 	if (IS_ERR(perf)) {
-		if (cpu_online(cpu))
+		if (PTR_ERR(perf) != -ENODEV)
 			pr_err_ratelimited(
 				"ktrail: event %u is not recorded on CPU %u: %pe\n",
 				tap->tracefs_id, cpu, perf);

@@ -24,7 +24,7 @@ void kt_taps_exit(void);
 /* These need kt_lock. A new tap is silent, and keeps its event in existence. */
 struct kt_tap *kt_tap_open(u32 tracefs_id, perf_overflow_handler_t handler);
 void kt_tap_listen(struct kt_tap *tap, struct kt_event *listener);
-/* Returns at once. The perf events are released in the background. */
+/* The perf events are released in the background, unless too many wait. */
 void kt_tap_close(struct kt_tap *tap);
 
 #endif
