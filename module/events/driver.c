@@ -79,26 +79,35 @@ void ktrail_unregister(struct ktrail_event *event)
 }
 EXPORT_SYMBOL_GPL(ktrail_unregister);
 
+static void emit(struct kt_event *event, const struct ktrail_field *fields,
+		 const u64 *values, size_t count)
+{
+	void *buffer = kt_scratch_get(event);
+	long size;
+
+	if (!buffer)
+		return;
+	size = kt_encode(buffer, KT_SCRATCH_SIZE, fields, values, count);
+	if (size < 0)
+		kt_emit_lost(event);
+	else
+		kt_emit(event, buffer, size, NULL);
+	kt_scratch_put();
+}
+
 void __ktrail_emit(struct ktrail_event *owner, const u64 *values, size_t count)
 {
 	struct kt_event *event;
 
-	rcu_read_lock_sched_notrace();
-	hlist_for_each_entry_rcu_notrace(event, &owner->listeners,
-					 listener.node) {
-		void *buffer = kt_scratch_get(event);
-		long size;
-
-		if (!buffer)
-			continue;
-		size = kt_encode(buffer, KT_SCRATCH_SIZE, owner->fields, values,
-				 count);
-		if (size < 0)
-			kt_emit_lost(event);
-		else
-			kt_emit(event, buffer, size, NULL);
-		kt_scratch_put();
-	}
-	rcu_read_unlock_sched_notrace();
+	preempt_disable_notrace();
+	/*
+	 * As for a tracepoint. No grace period waits for a CPU that is offline
+	 * or deep in its idle loop, and an offline one runs no irq_work.
+	 */
+	if (likely(cpu_online(raw_smp_processor_id()) && rcu_is_watching()))
+		hlist_for_each_entry_rcu_notrace(event, &owner->listeners,
+						 listener.node)
+			emit(event, owner->fields, values, count);
+	preempt_enable_notrace();
 }
 EXPORT_SYMBOL_GPL(__ktrail_emit);
