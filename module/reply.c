@@ -7,7 +7,10 @@
 
 void kt_reply_begin(struct kt_reply *reply, struct ktrail_read *request)
 {
-	*reply = (struct kt_reply){ .request = request, .room = request->size };
+	/* copy_to_user() warns of anything larger. */
+	u64 room = min_t(u64, request->size, INT_MAX);
+
+	*reply = (struct kt_reply){ .request = request, .room = room };
 	request->size = 0;
 	request->total = 0;
 }

@@ -170,11 +170,12 @@ static u64 executed_path(void)
 }
 
 /* By its exit, the call has faulted in what it could read. */
-static void record_late_strings(struct kt_syscalls *set, struct pt_regs *regs,
-				long id, long ret)
+static void record_late_strings(struct kt_syscalls *set,
+				const struct kt_syscall *call,
+				struct pt_regs *regs, long ret)
 {
 	struct kt_event *event = READ_ONCE(set->other[LATE_STRING]);
-	const struct kt_syscall *call = &kt_syscall_table[id];
+	long id = call - kt_syscall_table;
 	unsigned long arguments = recall(set) & call->strings;
 	int i;
 
@@ -200,6 +201,24 @@ static __always_inline bool is_native(long id)
 		      !kt_in_32bit_syscall());
 }
 
+/* The caller chooses the number, so it must not steer speculation. */
+static __always_inline struct kt_event *slot_of(struct kt_event **table,
+						long id)
+{
+	return READ_ONCE(table[array_index_nospec(id, NR_syscalls)]);
+}
+
+/* NULL for a call that has no type of its own. */
+static const struct kt_syscall *call_of(long id)
+{
+	const struct kt_syscall *call;
+
+	if (!is_native(id))
+		return NULL;
+	call = &kt_syscall_table[array_index_nospec(id, NR_syscalls)];
+	return call->arg_names ? call : NULL;
+}
+
 /* On x86, in_compat_syscall() takes every negative number for an x32 call. */
 static bool is_compat(long id)
 {
@@ -209,12 +228,12 @@ static bool is_compat(long id)
 static noinline void enter_slowly(struct kt_syscalls *set, struct pt_regs *regs,
 				  long id)
 {
+	const struct kt_syscall *call = call_of(id);
 	struct kt_event *event;
 
-	if (is_native(id) && kt_syscall_table[id].arg_names) {
-		event = READ_ONCE(set->entry[id]);
-		kt_write_copy(event, put_arguments, set, &kt_syscall_table[id],
-			      regs);
+	if (call) {
+		event = slot_of(set->entry, id);
+		kt_write_copy(event, put_arguments, set, call, regs);
 	} else {
 		event = READ_ONCE(set->other[is_compat(id) ? COMPAT_ENTRY :
 							     UNKNOWN_ENTRY]);
@@ -226,12 +245,13 @@ static noinline void exit_slowly(struct kt_syscalls *set, struct pt_regs *regs,
 				 long ret)
 {
 	long id = syscall_get_nr(current, regs);
+	const struct kt_syscall *call = call_of(id);
 	struct kt_event *event;
 
-	if (is_native(id) && kt_syscall_table[id].arg_names) {
+	if (call) {
 		if (atomic_read(&set->nr_pending))
-			record_late_strings(set, regs, id, ret);
-		event = READ_ONCE(set->exit[id]);
+			record_late_strings(set, call, regs, ret);
+		event = slot_of(set->exit, id);
 		kt_write_copy(event, put_ret, ret);
 	} else {
 		/* An execve of a 32-bit program ends here. */
@@ -245,13 +265,6 @@ static noinline void exit_slowly(struct kt_syscalls *set, struct pt_regs *regs,
 static __always_inline bool is_ignored(struct kt_syscalls *set)
 {
 	return unlikely(current->tgid == READ_ONCE(set->ignored));
-}
-
-/* The caller chooses the number, so it must not steer speculation. */
-static __always_inline struct kt_event *slot_of(struct kt_event **table,
-						long id)
-{
-	return READ_ONCE(table[array_index_nospec(id, NR_syscalls)]);
 }
 
 static __always_inline bool enter_in_place(struct kt_event *event,
