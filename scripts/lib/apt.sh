@@ -1,7 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # Unpack packages of any Debian release without installing them. Each release
-# has private apt state in the cache; the host's is only read.
+# has private apt state in the cache; the host's is only read. A RELEASE is a
+# name such as bookworm, or bookworm+arm64 for another architecture than amd64.
+
+apt_architecture() {
+	[[ $1 == *+* ]] && echo "${1#*+}" || echo amd64
+}
 
 # The host's own address for the suite that matches the regular expression $1.
 # Other vendors use Debian's suite names too, so the origin decides where it is
@@ -18,10 +23,10 @@ apt_mirror() {
 }
 
 apt_sources() {
-	local release=$1 main security
+	local release=${1%+*} main security
 	local host='bookworm|trixie|forky|sid|(old)*stable|testing|unstable'
 	local key=/usr/share/keyrings/debian-archive-keyring.gpg
-	local deb="deb [arch=amd64 signed-by=$key target=Packages]"
+	local deb="deb [signed-by=$key target=Packages]"
 
 	main=$(apt_mirror "$host")
 	security=$(apt_mirror "($host)-security")
@@ -35,7 +40,9 @@ apt_sources() {
 
 # apt_in RELEASE apt-get|apt-cache ARGS...
 apt_in() {
-	local state=$CACHE/apt/$1 tool=$2
+	local state=$CACHE/apt/$1 tool=$2 architecture
+
+	architecture=$(apt_architecture "$1")
 	shift 2
 
 	"$tool" -o Dir::Etc::SourceList="$state/sources.list" \
@@ -46,6 +53,8 @@ apt_in() {
 		-o Dir::State::status=/dev/null \
 		-o Dir::Cache="$state/cache" \
 		-o Dir::Cache::pkgcache=pkgcache.bin \
+		-o APT::Architecture="$architecture" \
+		-o APT::Architectures="$architecture" \
 		-o APT::Default-Release= \
 		-o APT::Install-Recommends=false \
 		-o APT::Sandbox::User="$(id -un)" \

@@ -1,10 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Debian's kernels, unpacked into the cache. A kernel directory holds:
+# The kernels that guests boot, in the cache. A kernel directory holds:
 #
 #   vmlinuz                 the image
 #   build                   the headers, usable as KDIR
 #   lib/modules/RELEASE/    its modules, after depmod
+
+# shellcheck source=scripts/lib/debug-kernel.sh
+. "$ROOT/scripts/lib/debug-kernel.sh"
 
 # kernel_unpack RELEASE SUITE META-PACKAGE...
 kernel_unpack() {
@@ -36,40 +39,56 @@ kernel_unpack_latest() {
 	sed -i "1i export PATH := $gcc14/usr/bin:\$(PATH)" build/Makefile
 }
 
-# kernel_fetch 6.1|6.12|latest
-kernel_fetch() {
-	case $1 in
-	6.1)
-		cached kernels/6.1 kernel_unpack bookworm '' \
-			linux-{image,headers}-amd64
-		;;
-	6.12)
-		cached kernels/6.12 kernel_unpack bookworm '' \
-			linux-{image,headers}-6.12-amd64
-		;;
-	latest)
-		cached kernels/latest kernel_unpack_latest
-		;;
-	esac
+# The kbuild programs must be the host's. The guest gets a shell of its own.
+kernel_unpack_arm64() {
+	local kbuild
+
+	kernel_unpack bookworm+arm64 '' linux-{image,headers}-6.12-arm64
+	apt_unpack bookworm+arm64 busybox-static
+	kbuild=$(basename usr/lib/linux-kbuild-*)
+	rm -r "usr/lib/$kbuild"
+	apt_refresh bookworm
+	apt_unpack bookworm "$kbuild"
 }
 
-# kernel_select 6.1|6.12|latest|PATH
+# kernel_fetch NAME: sets KERNEL_DIR, to nothing if there is no such name.
+kernel_fetch() {
+	local entry=$1
+	local -a how
+
+	KERNEL_DIR=
+	case $1 in
+	6.1) how=(kernel_unpack bookworm '' linux-{image,headers}-amd64) ;;
+	6.12) how=(kernel_unpack bookworm '' linux-{image,headers}-6.12-amd64) ;;
+	rt) how=(kernel_unpack bookworm '' linux-{image,headers}-6.12-rt-amd64) ;;
+	latest) how=(kernel_unpack_latest) ;;
+	arm64)
+		"$ROOT/scripts/setup" gcc-12-aarch64-linux-gnu:aarch64-linux-gnu-gcc-12
+		how=(kernel_unpack_arm64)
+		;;
+	debug)
+		entry=debug-$(grep ^CONFIG "$DEBUG_CONFIG" | cksum | cut -d' ' -f1)
+		how=(debug_kernel_build)
+		;;
+	*) return 0 ;;
+	esac
+	cached "kernels/$entry" "${how[@]}"
+	KERNEL_DIR=$CACHE/kernels/$entry
+}
+
+# kernel_select NAME|PATH
 #
 # PATH is a kernel directory, a kernel build tree, or an image installed as
 # PREFIX/boot/vmlinuz-RELEASE. Sets KERNEL_IMAGE, KERNEL_BUILD, KERNEL_RELEASE
 # and KERNEL_PREFIX, which is the directory above lib/modules.
 # shellcheck disable=SC2034
 kernel_select() {
-	local path=$1
+	local path
 
-	case $1 in
-	6.1 | 6.12 | latest)
-		kernel_fetch "$1"
-		path=$CACHE/kernels/$1
-		;;
-	esac
+	kernel_fetch "$1"
+	path=${KERNEL_DIR:-$1}
 	[[ -e $path ]] ||
-		die "no kernel '$1'; use 6.1, 6.12, latest or a path"
+		die "no kernel '$1'; use 6.1, 6.12, latest, rt, debug or a path"
 	path=$(realpath "$path")
 	path=${path%/arch/x86/boot/bzImage}
 

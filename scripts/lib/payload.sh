@@ -82,6 +82,7 @@ payload_config() {
 		echo "$name=$(sh_quote "${config[$name]}")"
 	done
 	echo "export KTRAIL_VMLINUZ=$(sh_quote "$KERNEL_IMAGE")"
+	echo "export KTRAIL_SLOWDOWN=$slowdown"
 	((!icount)) || echo "export KTRAIL_ICOUNT=1"
 }
 

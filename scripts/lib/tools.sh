@@ -55,12 +55,20 @@ tool_unpack_checkpatch() {
 	rm -r usr
 }
 
+# tool_unpack_qemu x86|arm
+tool_unpack_qemu() {
+	tool_unpack bookworm bookworm-backports \
+		'adduser|debconf|passwd|ipxe-qemu|libpam.*' "qemu-system-$1"
+}
+
 # tool_fetch NAME
 tool_fetch() {
 	case $1 in
 	qemu)
-		cached tools/qemu tool_unpack bookworm bookworm-backports \
-			'adduser|debconf|passwd|ipxe-qemu|libpam.*' qemu-system-x86
+		cached tools/qemu tool_unpack_qemu x86
+		;;
+	qemu-arm)
+		cached tools/qemu-arm tool_unpack_qemu arm
 		;;
 	kexec)
 		cached tools/kexec tool_unpack bookworm '' debconf kexec-tools

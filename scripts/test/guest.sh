@@ -53,7 +53,7 @@ conclude() {
 }
 
 # kernel_was_quiet BEHAVIOUR: judge that test's share of the console log. With
-# an empty name, what came before the first test.
+# an empty name, what came before the first test or after the last.
 # shellcheck disable=SC2034 # console_faults reads reboot and expected
 kernel_was_quiet() {
 	local reboot=0 expected
@@ -61,7 +61,7 @@ kernel_was_quiet() {
 	expected=$(cat "$dir/expect" "$OUT.expect" 2>/dev/null | paste -sd'|') ||
 		true
 	awk -v wanted="$1" '{ sub(/\r$/, "") }
-		/ktrail-test: / { test = $NF }
+		/ktrail-test:/ { test = $0; sub(/.*ktrail-test: */, "", test) }
 		test == wanted' "$dir/console" >"$OUT.console"
 	[[ $(console_faults "$OUT.console") ]] || return 0
 	console_show "$OUT.console" 2>>"$OUT.log"
@@ -88,7 +88,7 @@ guest_judge() {
 
 # guest_boot OPTIONS BEHAVIOUR...
 guest_boot() {
-	local dir label=${1:+ [$1]} died=0 i test OUT
+	local dir label=${1:+ [$1]} died=0 status=0 i test OUT
 	local -a options
 
 	mapfile -t options < <(xargs -r printf '%s\n' <<<"$1")
@@ -103,15 +103,19 @@ guest_boot() {
 	done >"$dir/expect"
 
 	limited 0 "$ROOT/scripts/vm" --share "$dir" --console "$dir/console" \
-		"${options[@]}" -- ROOT="$ROOT" BUILD="$BUILD" \
+		--timeout $((900 + ${limit:-0})) "${options[@]}" -- \
+		ROOT="$ROOT" BUILD="$BUILD" KTRAIL_ALL="$all" \
+		KTRAIL_SOAK_SECONDS="${KTRAIL_SOAK_SECONDS-}" \
+		KTRAIL_SEED="${KTRAIL_SEED-}" \
 		"$ROOT/scripts/test/in-guest" "$file" "${limit:-120}" "$@" \
-		&>"$dir/vm.log" || true
+		&>"$dir/vm.log" || status=$?
 
 	for test; do
 		guest_judge "$test"
 	done
 	OUT=$dir/vm
-	if ((!died)) && { ! kernel_was_quiet '' || [[ ! -e $dir/finished ]]; }; then
+	if ((!died)) && { ! kernel_was_quiet '' || ((status == 124)) ||
+		[[ ! -e $dir/finished ]]; }; then
 		report_fail "$name (outside any test)$label" "$OUT.log"
 	fi
 }
@@ -138,8 +142,8 @@ guest_run_file() {
 			tests+=("${function#*_}")
 			;;
 		host_*)
-			OUT=$RESULTS/${name##*/}.$function status=0
-			mkdir "$OUT"
+			[[ -z $other ]] || continue
+			OUT=$(mktemp -d "$RESULTS/${name##*/}.$function.XXX") status=0
 			host_part "$function" || status=$?
 			conclude "$name/${function#*_}" "$status"
 			;;
@@ -149,6 +153,10 @@ guest_run_file() {
 	((${#tests[@]})) || return 0
 	mapfile -t boots < <(file_header "$file" vm)
 	for options in "${boots[@]:-}"; do
+		if [[ $other ]]; then
+			[[ $options != *--kernel* ]] || continue
+			options="--kernel $other${options:+ $options}"
+		fi
 		guest_boot "$options" "${tests[@]}"
 	done
 }
@@ -175,7 +183,7 @@ guest_run_all() {
 	for file in "${files[@]}"; do
 		[[ $(file_header "$file" alone) ]] && kind=alone || kind=shared
 		if [[ $kind == "$1" ]] &&
-			mkdir "$RESULTS/.${file//\//-}" 2>/dev/null; then
+			mkdir "$RESULTS/.${other:+other}${file//\//-}" 2>/dev/null; then
 			guest_run_file "$file"
 		fi
 	done

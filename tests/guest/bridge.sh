@@ -172,6 +172,7 @@ verify_user_function_is_probed() {
 }
 
 test_probes_are_removed_with_their_event_or_session() {
+	need_btf
 	ktrail create s
 	ktrail enable s kprobe:vfs_read kprobe:vfs_write
 	ktrail start s

@@ -43,7 +43,8 @@ expect_warning() {
 
 # wait_for 'SHELL CONDITION', or wait_for COMMAND ARGUMENT...
 wait_for() {
-	local wait_limit=${WAIT_TIMEOUT:-30} wait_start=$SECONDS
+	local wait_limit=$((${WAIT_TIMEOUT:-30} * ${KTRAIL_SLOWDOWN:-1}))
+	local wait_start=$SECONDS
 
 	until if (($# == 1)); then eval "$1"; else "$@"; fi; do
 		((SECONDS - wait_start <= wait_limit)) ||

@@ -52,7 +52,12 @@ check_everything() {
 	assert_eq "$(grep skipping said)" ""
 }
 
+need_btf() {
+	[[ -e /sys/kernel/btf/vmlinux ]] || skip 'this kernel has no BTF'
+}
+
 probe_a_function() {
+	need_btf
 	record -e kprobe:do_sys_openat2,kretprobe:do_sys_openat2 -- \
 		bash -c ': <"$0"; true' /no/such/file 
 	assert_eq "$(<"$TRACEFS/dynamic_events")" "" "probes left"

@@ -1,0 +1,65 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Build a kernel with the run-time checks of debug.config from Debian's source.
+
+DEBUG_CONFIG=$ROOT/scripts/lib/debug.config
+
+debug_kernel_source() {
+	apt_refresh bookworm
+	apt_unpack bookworm linux-source-6.12
+	tar -xf usr/src/linux-source-6.12.tar.xz --strip-components=1 \
+		--exclude='drivers/gpu/*.[ch]' --exclude='*.dts*' --exclude='*.rst'
+	rm -r usr/src usr/share
+
+	# ktrail hands these no memory. Unchecked, they build and run faster.
+	find arch/x86/events block crypto drivers fs/*/ net -name Makefile \
+		-exec sed -i '1i KASAN_SANITIZE := n' {} +
+
+	# Fault injection does not reach per-CPU allocations by itself.
+	sed -i -e '/^#include <linux\/err.h>$/a #include <linux/fault-inject.h>' \
+		-e '/^\tgfp = current_gfp_context(gfp);$/a \
+		if (should_fail_alloc_page(gfp, 0)) return NULL;' mm/percpu.c
+	grep -q should_fail mm/percpu.c || die "cannot adapt mm/percpu.c"
+}
+
+# UBSAN is for the modules that are built against this kernel.
+debug_kernel_make() {
+	env -u MAKEFLAGS -u MAKELEVEL make -s -j"$(nproc)" UBSAN_SANITIZE=n "$@"
+}
+
+debug_kernel_configure() {
+	local lost
+
+	debug_kernel_make tinyconfig >/dev/null
+	scripts/kconfig/merge_config.sh -m .config "$DEBUG_CONFIG" >/dev/null
+	debug_kernel_make olddefconfig
+	lost=$(
+		grep '^CONFIG.*[^n]$' "$DEBUG_CONFIG" | grep -vxFf .config
+		sed -n 's/=n$/=y/p' "$DEBUG_CONFIG" | grep -xFf .config
+	) || true
+	[[ -z $lost ]] || die "this kernel does not follow $DEBUG_CONFIG in: $lost"
+}
+
+# debug_kernel_install DIRECTORY: in the layout that kernel.sh describes.
+debug_kernel_install() {
+	debug_kernel_make bzImage modules
+	debug_kernel_make modules_install INSTALL_MOD_PATH="$1"
+	debug_kernel_make run-command \
+		KBUILD_RUN_COMMAND="scripts/package/install-extmod-build $1/build"
+	cp .config "$1/build"
+	cp arch/x86/boot/bzImage "$1/vmlinuz"
+	rm "$1"/lib/modules/*/build
+}
+
+# The objects stay until the end, so that an interrupted build carries on.
+debug_kernel_build() {
+	local target=$PWD
+
+	"$ROOT/scripts/setup" flex:flex bison:bison bc:bc lz4:lz4
+	cached kernels/debug-objects debug_kernel_source
+	say "building the debug kernel, once; it takes about half an hour of CPU"
+	cd "$CACHE/kernels/debug-objects" || exit
+	debug_kernel_configure
+	debug_kernel_install "$target"
+	rm -rf "$CACHE/kernels/debug-objects"
+}
