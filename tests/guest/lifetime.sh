@@ -167,3 +167,28 @@ test_cpu_that_records_nothing_gets_no_interrupt_or_timer() {
 	! grep -F '[ktrail]' quiet || fail "ktrail ran on the idle CPU"
 	grep -qF '[ktrail]' busy
 }
+
+test_bridged_event_is_enabled_while_a_cpu_comes_and_goes() {
+	abi-refusals toggle >/dev/null &
+	for _ in 1 2 3; do
+		echo 1 >"$CPU1"
+		echo 0 >"$CPU1"
+	done
+	echo 1 >"$CPU1"
+	kill $! || fail 'enabling was refused'
+}
+
+# Its last packets would ask for a wake-up that the CPU never runs.
+test_dying_cpu_emits_nothing_and_holds_up_no_session() {
+	echo 1 >"$CPU1"
+	load_test_module
+	ktrail create s --packet-size 4k
+	ktrail enable s test_counted
+	ktrail start s
+	emit counted_when_dying 2000
+	echo 0 >"$CPU1"
+	assert_eq "$(</sys/kernel/debug/ktrail_test/dying_emitted)" 2000
+	assert_match '"recorded": *0\b' "$(ktrail status s --json)"
+	ktrail destroy s
+	echo 1 >"$CPU1"
+}

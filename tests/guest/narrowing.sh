@@ -93,7 +93,7 @@ test_mistakes_are_refused_with_the_valid_names() {
 test_module_refuses_bad_filters_scopes_and_definitions() {
 	abi-check filters
 	abi-check scopes
-	abi-check definitions </sys/kernel/tracing/events/raw_syscalls/sys_exit/id
+	abi-check definitions
 }
 
 test_follow_keeps_a_command_and_its_descendants() {

@@ -62,3 +62,8 @@ host_memory_outlives_a_panic_and_a_reset() {
 		esac' >out
 	assert_eq "$(<out)" $'0x00C0FFEE\n0x00C0FFEE'
 }
+
+host_missing_headers_are_named_with_their_package() {
+	expect_failure 1 'no kernel headers in .*/none; install them .*linux-headers' \
+		"$ROOT/scripts/build-module" --kdir none
+}

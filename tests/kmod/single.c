@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Events from the task that asks for them. */
 
+#include <linux/cpuhotplug.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
@@ -62,6 +63,31 @@ static int emit_counted(u64 count)
 	return 0;
 }
 
+/* Unused on x86. It comes after a dying CPU has run its last irq_work. */
+#define DYING_STATE CPUHP_AP_DUMMY_TIMER_STARTING
+
+static u64 dying_goal, dying_emitted;
+
+static int on_dying(unsigned int cpu)
+{
+	for (; dying_emitted < dying_goal; dying_emitted++)
+		ktrail_emit(&test_counted, 0, dying_emitted);
+	return 0;
+}
+
+static int emit_when_dying(u64 count)
+{
+	int err;
+
+	if (!count)
+		return -EINVAL;
+	err = cpuhp_setup_state_nocalls(DYING_STATE, KBUILD_MODNAME, NULL,
+					on_dying);
+	if (!err)
+		dying_goal = count;
+	return err;
+}
+
 static int emit_many(u64 unused)
 {
 	for (unsigned int i = 0; i < ARRAY_SIZE(many); i++)
@@ -77,6 +103,7 @@ static void unregister_many(unsigned int count)
 
 static int single_init(struct dentry *directory)
 {
+	debugfs_create_u64("dying_emitted", 0400, directory, &dying_emitted);
 	for (unsigned int i = 0; i < ARRAY_SIZE(many); i++) {
 		int err;
 
@@ -95,6 +122,8 @@ static int single_init(struct dentry *directory)
 
 static void single_exit(void)
 {
+	if (dying_goal)
+		cpuhp_remove_state_nocalls(DYING_STATE);
 	unregister_many(ARRAY_SIZE(many));
 }
 
@@ -104,7 +133,8 @@ const struct test_part single_part = {
 	.commands = TEST_COMMANDS(
 		{ "sized", emit_sized }, { "empty", emit_empty },
 		{ "clock", emit_clock }, { "counted", emit_counted },
-		{ "many", emit_many }),
+		{ "many", emit_many },
+		{ "counted_when_dying", emit_when_dying }),
 	.init = single_init,
 	.exit = single_exit,
 };

@@ -207,11 +207,13 @@ static int emitted_show(struct seq_file *file, void *unused)
 {
 	unsigned int cpu;
 
-	for_each_online_cpu(cpu)
-		for (int context = 0; context < NR_CONTEXTS; context++)
-			seq_printf(file, "%u %d %u %u\n", cpu, context,
-				   per_cpu(storms, cpu).emitted[context],
-				   per_cpu(storms, cpu).nested[context]);
+	for_each_possible_cpu(cpu) {
+		const struct storm *storm = &per_cpu(storms, cpu);
+
+		for (int i = 0; storm->thread && i < NR_CONTEXTS; i++)
+			seq_printf(file, "%u %d %u %u\n", cpu, i,
+				   storm->emitted[i], storm->nested[i]);
+	}
 	return 0;
 }
 DEFINE_SHOW_ATTRIBUTE(emitted);

@@ -2,6 +2,7 @@
 /* Kernel complaints that the machine survives. */
 
 #include <linux/bug.h>
+#include <linux/slab.h>
 
 #include "test.h"
 
@@ -21,6 +22,40 @@ static int oops(u64 unused)
 	return 0;
 }
 
+static int leak(u64 count)
+{
+	while (count--) {
+		void *lost = kzalloc(1000, GFP_KERNEL);
+
+		OPTIMIZER_HIDE_VAR(lost);
+		if (!lost)
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static int use_after_free(u64 unused)
+{
+	int *stale = kzalloc(sizeof(*stale), GFP_KERNEL);
+
+	if (!stale)
+		return -ENOMEM;
+	kfree(stale);
+	OPTIMIZER_HIDE_VAR(stale);
+	READ_ONCE(*stale);
+	return 0;
+}
+
+static int shift(u64 count)
+{
+	u32 word = 1U << count;
+
+	OPTIMIZER_HIDE_VAR(word);
+	return 0;
+}
+
 const struct test_part trouble_part = {
-	.commands = TEST_COMMANDS({ "warn", warn }, { "oops", oops }),
+	.commands = TEST_COMMANDS({ "warn", warn }, { "oops", oops },
+				  { "leak", leak }, { "shift", shift },
+				  { "use_after_free", use_after_free }),
 };

@@ -5,95 +5,7 @@
  * Checks one group of the promises of abi.h, on sessions of its own.
  */
 
-#include <err.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
-#include <stdint.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/ioctl.h>
-#include <sys/mman.h>
-#include <sys/syscall.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <ktrail/abi.h>
-#include <ktrail/filter.h>
-#include <ktrail/ring.h>
-#include <ktrail/schema.h>
-
-#define PAGE 4096
-#define BUFFER (4 * PAGE)
-
-static int failures;
-
-static long expect(int line, const char *call, long result, int wanted)
-{
-	int got = result == -1 ? errno : 0;
-
-	if (got != wanted) {
-		warnx("line %d: %s gave %s, not %s", line, call,
-		      strerrorname_np(got), strerrorname_np(wanted));
-		failures++;
-	}
-	return result;
-}
-
-static void holds(int line, const char *text, int condition)
-{
-	if (!condition) {
-		warnx("line %d: not true: %s", line, text);
-		failures++;
-	}
-}
-
-#define REFUSED(error, ...) \
-	expect(__LINE__, #__VA_ARGS__, (long)(__VA_ARGS__), error)
-#define WORKS(...) REFUSED(0, __VA_ARGS__)
-#define HOLDS(condition) holds(__LINE__, #condition, condition)
-#define CALL(fd, request, type, ...) \
-	ioctl(fd, KTRAIL_IOC_##request, &(struct ktrail_##type){ __VA_ARGS__ })
-
-static int open_device(void)
-{
-	int fd = open(KTRAIL_DEVICE, O_RDWR | O_CLOEXEC);
-
-	if (fd < 0)
-		err(1, KTRAIL_DEVICE);
-	return fd;
-}
-
-static int create(void)
-{
-	int fd = open_device();
-
-	WORKS(CALL(fd, CREATE, create, "abi",
-		   .flags = KTRAIL_SESSION_TRANSIENT));
-	return fd;
-}
-
-/* A session that records this program's getppid() calls on CPU 0. */
-static int create_running(void)
-{
-	int fd = create();
-
-	WORKS(CALL(fd, ADD_CHANNEL, channel, "c", .buffer_size = BUFFER,
-		   .packet_size = PAGE));
-	WORKS(CALL(fd, ENABLE, enable, .name = "syscall_entry_getppid"));
-	WORKS(ioctl(fd, KTRAIL_IOC_START));
-	return fd;
-}
-
-static int open_stream(int session)
-{
-	return WORKS(CALL(session, OPEN_STREAM, open_stream, .cpu = 0));
-}
-
-static void *map(int stream, size_t size, int protection, int flags, off_t at)
-{
-	return mmap(NULL, size, protection, flags, stream, at);
-}
+#include "abi_test.h"
 
 static void bad_sessions(void)
 {
@@ -274,19 +186,9 @@ static void exhaustion(void)
 	HOLDS(added && status.nr_channels == added);
 }
 
-#define AT(object) ((uintptr_t) & (object))
-
 static void bad_filters(void)
 {
-	struct {
-		struct ktrail_filter head;
-		struct ktrail_test test;
-	} filter = {
-		{ .nr_tests = 1 },
-		{ KTRAIL_TEST_RANGE, .if_true = KTRAIL_FILTER_ACCEPT,
-		  .if_false = KTRAIL_FILTER_REJECT,
-		  .left = { KTRAIL_OPERAND_FIELD, .size = 8 } },
-	};
+	struct plain_filter filter = plain_filter;
 	struct ktrail_enable enable = { "sched_switch", .filter = AT(filter),
 					.filter_size = sizeof(filter) };
 	int fd = create_running();
@@ -323,17 +225,9 @@ static void bad_scopes(void)
 			    .cgroup_fd = fd));
 }
 
-/* Standard input has the id of raw_syscalls:sys_exit. */
 static void bad_definitions(void)
 {
-	struct {
-		struct ktrail_event_record fixed;
-		char name[16];
-	} record = {
-		{ { .size = sizeof(record), .kind = KTRAIL_RECORD_EVENT },
-		  .name = sizeof(record.fixed) },
-		"a:b",
-	};
+	struct named_record record = named_record("a:b");
 	struct ktrail_step step = { KTRAIL_STEP_COPY, .offset = 60000,
 				    .size = 8 };
 	struct ktrail_define good = { AT(record), AT(step), sizeof(record),
@@ -341,12 +235,10 @@ static void bad_definitions(void)
 			     bad;
 	struct ktrail_channel_status status = {};
 	int fd = create_running();
-	char id[16] = "";
 
 	WORKS(ioctl(fd, KTRAIL_IOC_DEFINE, &good));
 	REFUSED(EINVAL, CALL(fd, ENABLE, enable, .name = "a:b"));
-	WORKS(read(STDIN_FILENO, id, sizeof(id) - 1));
-	good.tracefs_id = atoi(id);
+	good.tracefs_id = tracefs_id("raw_syscalls/sys_exit");
 	WORKS(ioctl(fd, KTRAIL_IOC_DEFINE, &good));
 
 	/* Steps that reach past the kernel's record copy nothing. */
@@ -377,10 +269,7 @@ static void bad_definitions(void)
 	REFUSED(EINVAL, ioctl(fd, KTRAIL_IOC_DEFINE, &bad));
 }
 
-static const struct {
-	const char *name;
-	void (*run)(void);
-} cases[] = {
+static const struct test_case cases[] = {
 	{ "sessions", bad_sessions },	    { "channels", bad_channels },
 	{ "streams", bad_streams },	    { "read-only", read_only },
 	{ "references", references },	    { "exhaustion", exhaustion },
@@ -390,12 +279,5 @@ static const struct {
 
 int main(int argc, char **argv)
 {
-	for (size_t i = 0; argc == 2 && i < sizeof(cases) / sizeof(*cases);
-	     i++) {
-		if (!strcmp(argv[1], cases[i].name)) {
-			cases[i].run();
-			return !!failures;
-		}
-	}
-	errx(2, "no such case");
+	return run_case(cases, COUNT(cases), argv);
 }

@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2016
+# Debian's PREEMPT_RT kernel.
+# vm: --kernel rt
+# timeout: 300
+
+# shellcheck source=tests/guest/support/soak.sh
+. "$ROOT/tests/guest/support/soak.sh"
+# shellcheck source=tests/guest/support/everything.sh
+. "$ROOT/tests/guest/support/everything.sh"
+
+test_four_contexts_count_their_loss_exactly() {
+	assert_match PREEMPT_RT "$(uname -v)"
+	record_storm 30000 --buffer-size 64k
+}
+
+verify_four_contexts_count_their_loss_exactly() { check_storm; }
+
+# Here an ordinary irq_work runs in a thread, which is parked before its CPU has
+# recorded its last events. These are large, so that they close packets.
+test_session_ends_while_a_cpu_that_closed_packets_is_offline() {
+	for _ in {1..6}; do
+		echo 1 >/sys/devices/system/cpu/cpu1/online
+		ktrail create s --buffer-size 16M --packet-size 4k \
+			-c callstack_kernel,procname,cgroup_id
+		ktrail enable s 'sched_*' 'irq_*' 'timer_*' 'x86_*'
+		ktrail start s
+		echo 0 >/sys/devices/system/cpu/cpu1/online
+		ktrail destroy s &
+		wait_for "! kill -0 $! 2>/dev/null"
+		wait $!
+	done
+}
+
+test_random_calls_harm_nothing() { abi-fuzz "${KTRAIL_SEED:-3}" 10; }
+
+test_short_soak_loses_count_of_nothing() { soak 15 6; }
+verify_short_soak_loses_count_of_nothing() { check_soak; }
+
+test_every_event_at_once() { record_everything; }
+verify_every_event_at_once() { check_everything; }
