@@ -56,9 +56,11 @@ host_module_builds_records_and_is_recovered() {
 	assert_eq "$(console_faults console)" ''
 	grep -qx 'finished with 0' console
 
-	ktrail recover dump -o recovered
+	# Without VMCOREINFO, libkdumpfile knows the page size only of x86-64.
+	chmod u+w dump
+	printf '\x3e' | dd of=dump bs=1 seek=18 conv=notrunc status=none
+	ktrail recover dump -o trace
 	rm -rf dump root initrd
-	mv recovered/plain trace
 	grep -q aarch64 trace/metadata
 	decode trace | check_counted syscall_entry_getpriority which who >counts
 	sed -n 's/^calls //p' console | sort -n | diff - counts

@@ -12,7 +12,7 @@ SOAK_EVENTS=(
 	syscall:getpriority test_numbered kmem:kmalloc signal:signal_generate
 	raw_syscalls:sys_exit 'cpuhp:*' kprobe:vfs_read
 )
-SOAK_CONTEXTS=(tid procname,cgroup_id callstack_kernel mnt_ns,vppid)
+SOAK_CONTEXTS=(tid 'procname,cgroup_id' callstack_kernel 'mnt_ns,vppid')
 
 # Not a command substitution, which would seed RANDOM anew.
 pick() {
@@ -67,11 +67,13 @@ act_hotplug() {
 }
 
 act_kill_consumer() {
+	local status=0
+
 	ktrail-consumerd ledger -o ledger --flush-period 20ms &
 	pause 999
 	kill -KILL $!
-	wait $! 2>/dev/null && fail 'the consumer ended by itself' ||
-		(($? == 137))
+	wait $! 2>/dev/null || status=$?
+	assert_eq "$status" 137 "the consumer's status"
 }
 
 # act NAME SEED: at least once, and then until the round ends.

@@ -121,7 +121,7 @@ static inline struct named_record named_record(const char *name)
 			   .name = sizeof(record.fixed) },
 	};
 
-	memcpy(record.name, name, strnlen(name, sizeof(record.name) - 1));
+	snprintf(record.name, sizeof(record.name), "%.15s", name);
 	return record;
 }
 
