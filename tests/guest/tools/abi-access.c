@@ -87,10 +87,11 @@ static void uninitialised(void)
 		"ls -l / /none >/dev/null 2>&1; bash -c ': >/dev/udp/::1/9'"));
 	WORKS(ioctl(fd, KTRAIL_IOC_STOP));
 
-	for_each_command(command) if (_IOC_DIR(command->number) & _IOC_READ &&
-				      command->need != REGION &&
-				      command->need != STREAM)
-		check_reply(fd, command);
+	for (const struct command *command = commands; command < COMMANDS_END;
+	     command++)
+		if (_IOC_DIR(command->number) & _IOC_READ &&
+		    command->need != REGION && command->need != STREAM)
+			check_reply(fd, command);
 	ring = (void *)WORKS(
 		map(open_stream(fd), PAGE + LARGE, PROT_READ, MAP_SHARED, 0));
 	HOLDS(ring->events > 500);

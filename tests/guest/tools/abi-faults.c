@@ -92,15 +92,14 @@ static int set_scope(void)
 	X(ioctl(session, KTRAIL_IOC_STOP)) \
 	X(ioctl(session, KTRAIL_IOC_DESTROY))
 #define AS_TEXT(...) #__VA_ARGS__,
-#define AS_CASE(...) if (!number--) return __VA_ARGS__;
+#define AS_CHOICE(...) !number-- ? (__VA_ARGS__) :
 /* clang-format on */
 
 static const char *const step_texts[] = { STEPS(AS_TEXT) };
 
 static long step(size_t number)
 {
-	STEPS(AS_CASE)
-	return 0;
+	return STEPS(AS_CHOICE) 0;
 }
 
 static void is_clean_refusal(long result, const char *text, int n)

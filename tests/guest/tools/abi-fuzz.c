@@ -166,8 +166,10 @@ static void run_child(void)
 
 static bool is_finished(void)
 {
-	for_each_command(command) if (!succeeded[command - commands] &&
-				      command->need != REGION) return false;
+	for (const struct command *command = commands; command < COMMANDS_END;
+	     command++)
+		if (!succeeded[command - commands] && command->need != REGION)
+			return false;
 	return time(NULL) >= deadline;
 }
 
@@ -230,8 +232,10 @@ int main(int argc, char **argv)
 		pthread_join(threads[i], NULL);
 	destroy_sessions();
 
-	for_each_command(command) printf("%s %lu\n", command->name,
-					 succeeded[command - commands]);
+	for (const struct command *command = commands; command < COMMANDS_END;
+	     command++)
+		printf("%s %lu\n", command->name,
+		       succeeded[command - commands]);
 	printf("refused %lu\n", refusals);
 	return !!failures;
 }

@@ -43,8 +43,8 @@ static void wrong_descriptors(void)
 	union argument zero = {};
 
 	WORKS(ioctl(session, KTRAIL_IOC_DESTROY));
-	for_each_command(command)
-	{
+	for (const struct command *command = commands; command < COMMANDS_END;
+	     command++) {
 		enum need need = command->need;
 
 		refused(command, ENOTTY, need == STREAM ? session : stream,
@@ -68,8 +68,8 @@ static void bad_addresses(void)
 {
 	int session = create_running(), stream = open_stream(session);
 
-	for_each_command(command)
-	{
+	for (const struct command *command = commands; command < COMMANDS_END;
+	     command++) {
 		struct ktrail_read nowhere = { .data = 1, .size = 8 };
 		int fd = command->need == STREAM ? stream : session;
 

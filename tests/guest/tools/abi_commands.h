@@ -63,9 +63,7 @@ static const struct command {
 	COMMAND(FLUSH, STREAM),
 };
 
-#define for_each_command(command)                      \
-	for (const struct command *command = commands; \
-	     command < commands + COUNT(commands); command++)
+#define COMMANDS_END (commands + COUNT(commands))
 
 /* Room for any ioctl's argument. */
 union argument {

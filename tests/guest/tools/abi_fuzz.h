@@ -101,9 +101,9 @@ static void make_filter(struct ktrail_enable *enable)
 
 static void make_enable(struct ktrail_enable *enable, bool with_filter)
 {
-	const char *names[] = { one_of(busy_names), one_of(busy_names),
-				one_of(defined_names),
-				catalog_names[below(nr_catalog_names)] };
+	const char *const names[] = { one_of(busy_names), one_of(busy_names),
+				      one_of(defined_names),
+				      catalog_names[below(nr_catalog_names)] };
 
 	strcpy(enable->name, one_of(names));
 	enable->channel = !below(4);
