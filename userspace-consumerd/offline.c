@@ -5,10 +5,9 @@
 int main(int argc, char **argv)
 {
 	static const struct command *const commands[] = {
-		SESSION_COMMANDS, &recover_command,
-		&view_command,	  &report_command,
-		&export_command,  &check_command,
-		&pack_command,	  NULL,
+		SESSION_COMMANDS, &recover_command, &rescue_command,
+		&view_command,	  &report_command,  &export_command,
+		&check_command,	  &pack_command,    NULL,
 	};
 
 	return dispatch(commands, argc, argv);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "control/device.h"
+#include "system/module.h"
 #include "util/message.h"
 
 static int call(int fd, unsigned long request, void *argument)
@@ -23,51 +24,88 @@ static int put_name(char *to, size_t size, const char *name)
 							       -ENAMETOOLONG;
 }
 
-static int explain_open(const char *path, int error)
+static bool is_absent(int error)
 {
-	const char *why;
-
-	if (error == ENOENT && !access("/sys/module/ktrail", F_OK))
-		why = "the module is loaded but the file is missing; mount devtmpfs on /dev";
-	else if (error == ENOENT || error == ENODEV || error == ENXIO)
-		why = "the ktrail module is not loaded; run 'modprobe ktrail' or 'insmod ktrail.ko' as root";
-	else if ((error == EACCES || error == EPERM) && geteuid())
-		why = "permission denied; tracing the kernel needs root, so use sudo";
-	else if (error == EACCES || error == EPERM)
-		why = "permission denied; root needs its full capabilities, and /sys/kernel/security/lockdown must not say [confidentiality]";
-	else
-		why = strerror(error);
-	return fail(error, "cannot open %s: %s", path, why);
+	return error == ENOENT || error == ENODEV || error == ENXIO;
 }
 
-int device_open(struct ktrail_version *version)
+static void explain_open(int error, struct diagnosis *why)
 {
-	int fd = open(KTRAIL_DEVICE, O_RDWR | O_CLOEXEC);
+	if (is_absent(error)) {
+		diagnose(why, VERDICT_FAIL,
+			 "the module is loaded but the file is missing");
+		add_cure(why, "mount devtmpfs on /dev");
+	} else if ((error != EACCES && error != EPERM) ||
+		   (!lacks_privileges(why) && !lockdown_forbids_tracing(why))) {
+		diagnose(why, VERDICT_FAIL, "%s", strerror(error));
+		add_cure(why, "'dmesg' or the audit log may say more");
+	}
+}
+
+static int open_loading(const char *path, int flags, struct diagnosis *why)
+{
+	int fd = open(path, flags | O_CLOEXEC), error = errno;
+
+	if (fd < 0 && is_absent(error)) {
+		if (!module_is_loaded() && !module_load(why))
+			return -error;
+		fd = open(path, flags | O_CLOEXEC);
+		error = errno;
+	}
+	if (fd >= 0)
+		return fd;
+	explain_open(error, why);
+	return -error;
+}
+
+static int fail_to_open(const char *path, int err, const struct diagnosis *why)
+{
+	return fail(-err, "cannot open %s: %s; %s", path, why->text, why->cure);
+}
+
+int device_try_open(struct ktrail_version *version, struct diagnosis *why)
+{
+	int fd = open_loading(KTRAIL_DEVICE, O_RDWR, why);
 	int err;
 
 	if (fd < 0)
-		return explain_open(KTRAIL_DEVICE, errno);
+		return fd;
 	err = call(fd, KTRAIL_IOC_VERSION, version);
-	if (err)
-		fail(-err, "%s is not ktrail's device: %m", KTRAIL_DEVICE);
-	else if (version->abi_major != KTRAIL_ABI_MAJOR)
-		err = fail(
-			EPROTO,
-			"the module has ABI %u and this program ABI %u; install both from one release",
-			version->abi_major, KTRAIL_ABI_MAJOR);
+	if (err) {
+		diagnose(why, VERDICT_FAIL, "it is not ktrail's device (%s)",
+			 strerror(-err));
+		add_cure(why, "remove it, and load the module again");
+	} else if (version->abi_major != KTRAIL_ABI_MAJOR) {
+		diagnose(why, VERDICT_FAIL,
+			 "the module has ABI %u and this program ABI %u",
+			 version->abi_major, KTRAIL_ABI_MAJOR);
+		add_cure(
+			why,
+			"install both from one release, and run 'rmmod ktrail'");
+		err = -EPROTO;
+	}
 	if (!err)
 		return fd;
 	close(fd);
 	return err;
 }
 
+int device_open(struct ktrail_version *version)
+{
+	struct diagnosis why;
+	int fd = device_try_open(version, &why);
+
+	return fd < 0 ? fail_to_open(KTRAIL_DEVICE, fd, &why) : fd;
+}
+
 int device_mark(const char *text, size_t size)
 {
-	int fd = open(KTRAIL_MARK_DEVICE, O_WRONLY | O_CLOEXEC);
+	struct diagnosis why;
+	int fd = open_loading(KTRAIL_MARK_DEVICE, O_WRONLY, &why);
 	int err = 0;
 
 	if (fd < 0)
-		return explain_open(KTRAIL_MARK_DEVICE, errno);
+		return fail_to_open(KTRAIL_MARK_DEVICE, fd, &why);
 	if (write(fd, text, size) < 0)
 		err = fail(errno, "cannot write to %s: %m", KTRAIL_MARK_DEVICE);
 	close(fd);

@@ -11,6 +11,8 @@
 
 #include <ktrail/abi.h>
 
+#include "system/diagnosis.h"
+
 enum device_table {
 	TABLE_CATALOG,
 	TABLE_SESSIONS,
@@ -19,8 +21,10 @@ enum device_table {
 	TABLE_CONTEXTS,
 };
 
-/* Returns an unbound descriptor of a module whose ABI is ours. */
+/* Returns an unbound descriptor of a module whose ABI is ours. May load it. */
 int device_open(struct ktrail_version *version);
+/* The same, with @why in place of a message. */
+int device_try_open(struct ktrail_version *version, struct diagnosis *why);
 
 int device_mark(const char *text, size_t size);
 

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Saves the trace of the last crash at boot, once. */
+#ifndef KTRAIL_CRASHES_H
+#define KTRAIL_CRASHES_H
+
+#include "service/config.h"
+
+/* From reserved memory, else from the newest dump. Finding none is success. */
+int crashes_save(const struct config *config);
+
+#endif

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What tracing and crash recovery need of this machine, one check each. */
+#ifndef KTRAIL_DOCTOR_H
+#define KTRAIL_DOCTOR_H
+
+#include "service/config.h"
+#include "system/diagnosis.h"
+
+struct patient {
+	struct config config;
+	bool bad_config;
+};
+
+struct doctor_check {
+	const char *name;
+	void (*run)(struct diagnosis *diagnosis, const struct patient *patient);
+};
+
+/* To be run in order: one of them loads the module. Ends with a zeroed one. */
+extern const struct doctor_check doctor_checks[];
+
+/* In doctor_memory.c. */
+void doctor_check_reserved(struct diagnosis *diagnosis,
+			   const struct patient *patient);
+
+#endif
