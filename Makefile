@@ -8,6 +8,13 @@ PKGS	:= numa uuid json-c zlib libzstd libkdumpfile libtracefs libtraceevent \
 VERSION	 = $(shell sed -n 's/.*define KTRAIL_VERSION[^"]*"\(.*\)"/\1/p' \
 		   include/ktrail/version.h)
 
+PREFIX	?= /usr/local
+# Under any other prefix than the system's, nothing is written outside it.
+OUTSIDE	 = $(filter-out /usr /usr/local,$(PREFIX:%/=%))
+SYSCONFDIR ?= $(OUTSIDE)/etc
+MODULEDIR  ?= $(OUTSIDE)/lib/modules
+UNITDIR	   ?= $(PREFIX)/lib/systemd/system
+
 # One spelling, because the dependency files record it.
 override BUILD := $(patsubst $(CURDIR)/%,%,$(abspath $(BUILD)))
 export BUILD
@@ -50,6 +57,8 @@ TOOLS		:= $(addprefix $(BUILD)/,ktrail ktrail-offline ktrail-consumerd)
 EXAMPLES	:= $(patsubst %.c,$(BUILD)/examples/%,$(notdir $(EXAMPLE_SRC)))
 TEST_TOOLS	:= $(patsubst %.c,$(BUILD)/tests/bin/%,$(notdir $(TEST_TOOL_SRC)))
 UNITS		:= $(UNIT_SRC:%.c=$(BUILD)/%)
+MAN_PAGES	:= $(patsubst Documentation/%.in,$(BUILD)/%, \
+			$(wildcard Documentation/man/*.in))
 
 ifeq ($(V),1)
 step = mkdir -p $(@D) &&
@@ -63,7 +72,7 @@ link = $(call step,LD) $(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ \
        $(filter %.o,$^) $(filter %.a,$^)
 
 .PHONY: all tools module guest-programs unit-programs setup demo demo-crash test test-all bench \
-	lint format clean help version FORCE
+	lint format clean help version installable install uninstall deb FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -131,6 +140,29 @@ $(UNITS): $(BUILD)/%: $(BUILD)/san/%.o $(SAN_LIB)
 
 include tests/rules.mk
 
+$(MAN_PAGES): $(BUILD)/%: Documentation/%.in $(TOOLS) \
+	$(addprefix scripts/packaging/,manual flight-recorder.conf)
+	$(call step,MAN) scripts/packaging/manual $< >$@
+
+installable: $(TOOLS) $(MAN_PAGES) \
+	$(if $(wildcard $(KDIR)/include/generated/utsrelease.h),module)
+
+as-owner  = scripts/packaging/as-owner $(BUILD)
+installer = $(foreach name,DESTDIR PREFIX SYSCONFDIR MODULEDIR UNITDIR KDIR \
+	    VERSION,$(name)='$($(name))') scripts/packaging/install
+
+install:
+	@$(as-owner) $(MAKE) installable
+	@$(installer) install
+
+uninstall:
+	@$(installer) uninstall
+
+deb:
+	@scripts/setup build-essential:cc pkg-config:pkg-config debhelper:dh \
+		dh-dkms:dh_dkms $$(grep -oE '[a-z0-9.-]+-dev:\S+' scripts/setup)
+	@$(as-owner) scripts/packaging/deb $(VERSION)
+
 setup demo demo-crash lint:
 	@scripts/$@
 
@@ -156,6 +188,8 @@ help:
 	@echo 'make          the programs, and ktrail.ko for the running kernel or KDIR'
 	@echo 'make tools    the programs alone'
 	@echo 'make module   the module alone; KERNEL=6.1|6.12|latest for a guest kernel'
+	@echo 'make install  under PREFIX (/usr/local) and DESTDIR; make uninstall undoes it'
+	@echo 'make deb      the Debian packages ktrail and ktrail-dkms, in $(BUILD)/'
 	@echo 'make demo     record a trace in a throwaway guest'
 	@echo 'make demo-crash  crash such a guest, and recover its trace'
 	@echo 'make test     unit tests and guest tests'

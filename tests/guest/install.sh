@@ -1,0 +1,207 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# vm: --no-module
+# Installing, loading the module, doctor, completion and the recorder's steps.
+# long/install.sh does the same on a real Debian system.
+
+# shellcheck source=tests/guest/support/kernel.sh
+. "$ROOT/tests/guest/support/kernel.sh"
+
+SHIPPED=$ROOT/scripts/packaging/flight-recorder.conf
+
+staged() {
+	flock "$BUILD/.lock" env -u MAKEFLAGS make -s -C "$ROOT" KDIR= "$@"
+}
+
+host_install_honours_destdir_and_uninstall_undoes_it() {
+	local conf=stage/etc/ktrail/flight-recorder.conf word
+
+	staged install DESTDIR="$PWD/stage" PREFIX=/usr
+	assert_eq "$(stage/usr/bin/ktrail --version)" "ktrail $(staged version)"
+	assert_match '^Usage: ktrail view' "$(stage/usr/bin/ktrail view --help)"
+	assert_match '^ExecStart=/usr/bin/ktrail rescue --config /etc/ktrail/' \
+		"$(<stage/usr/lib/systemd/system/ktrail-recover.service)"
+	cc -fsyntax-only -Istage/usr/include "$ROOT/Documentation/examples/count-events.c"
+	assert_eq "$(grep -rlE '@[A-Z]+@' stage --exclude='ktrail-offline' -I)" ''
+	for word in $(ktrail record --help | grep -oP '^ +(-., )?--\K[a-z-]+'); do
+		grep -qF -e "\\-\\-${word//-/\\-}" stage/usr/share/man/man1/ktrail.1 ||
+			fail "the man page lacks --$word"
+	done
+
+	echo 'keep_crashes = 1' >$conf
+	staged install DESTDIR="$PWD/stage" PREFIX=/usr
+	staged uninstall DESTDIR="$PWD/stage" PREFIX=/usr
+	assert_eq "$(find stage -name '*ktrail*' -o -type f | paste -sd" ")" "${conf%/*} $conf"
+	assert_eq "$(<$conf)" 'keep_crashes = 1'
+}
+
+host_another_prefix_gets_everything() {
+	staged install DESTDIR="$PWD/a stage" PREFIX=/opt/tools
+	assert_eq "$(find 'a stage' -type f ! -path '*/opt/tools/*')" ''
+	cmp "$SHIPPED" 'a stage/opt/tools/etc/ktrail/flight-recorder.conf'
+	staged uninstall DESTDIR="$PWD/a stage" PREFIX=/opt/tools
+	assert_eq "$(find 'a stage' -name '*ktrail*' -o -type f)" ''
+}
+
+host_shipped_configuration_has_every_key_at_its_default() {
+	local lists='^(events|triggers) '
+
+	ktrail service show --config "$SHIPPED" >shipped
+	assert_eq "$(cut -d' ' -f1 shipped | sort)" \
+		"$(grep -o '^[a-z_]\+' "$SHIPPED" | sort -u)"
+	assert_eq "$(grep -Ev "$lists" shipped)" \
+		"$(ktrail service show --config /dev/null | grep -Ev "$lists")"
+}
+
+# Hides whatever of ktrail and its headers the host has installed.
+bare_system() {
+	[[ ! -d /sys/module/ktrail_test ]] || rmmod ktrail_test
+	[[ ! -d /sys/module/ktrail ]] || rmmod ktrail
+	for dir in /lib/modules /usr/src; do
+		mount -t tmpfs none $dir
+	done
+	MODULES=/lib/modules/$(uname -r)
+	mkdir "$MODULES"
+}
+
+installed_system() {
+	bare_system
+	cp "$KTRAIL_KO" "$MODULES"
+	depmod 2>/dev/null
+}
+
+as_nobody() {
+	cp "$(command -v ktrail)" .
+	setpriv --reuid 65534 --regid 65534 --clear-groups ./ktrail "$@"
+}
+
+test_missing_module_gets_its_cause_and_cure() {
+	bare_system
+	expect_failure 1 "is not installed.*linux-headers-.*'make install'" ktrail list
+	ktrail doctor >report && fail "doctor found no fault"
+	assert_match '^FAIL +module: ktrail.ko is not installed' "$(<report)"
+
+	mkdir /lib/modules/6.1.0-old
+	echo updates/ktrail.ko: >/lib/modules/6.1.0-old/modules.dep
+	expect_failure 1 'not built for Linux .*, whose headers are missing' ktrail list
+	mkdir "$MODULES/build" /usr/src/ktrail-1
+	touch "$MODULES/build/Makefile" /usr/src/ktrail-1/dkms.conf
+	expect_failure 1 "not built for Linux [^ ]*, so .*; run 'dkms autoinstall'" ktrail list
+}
+
+test_installed_module_is_loaded_with_its_parameters() {
+	installed_system
+	expect_failure 1 'needs root, so use sudo' as_nobody list
+	assert_match '^ok +module: installed' "$(as_nobody doctor)"
+
+	mkdir -p /run/modprobe.d
+	echo 'options ktrail persistent=16M@0x8000000' >/run/modprobe.d/ktrail.conf
+	expect_failure 1 'refuses persistent=16M@0x8000000: the kernel uses' ktrail list
+	rm /run/modprobe.d/ktrail.conf
+	assert_eq "$(ktrail list sched_switch)" sched_switch
+}
+
+test_doctor_prescribes_memory_that_is_free() {
+	local line address size GRUB_CMDLINE_LINUX=quiet
+
+	installed_system
+	ktrail doctor >report
+	assert_match '^ok +module: version .*, ABI [0-9]' "$(<report)"
+	line=$(grep -o 'GRUB_CMDLINE_LINUX=.*' report)
+	eval "$line"
+	assert_match '^quiet reserve_mem=16M:2M:ktrail ktrail.persistent=ktrail ' \
+		"$GRUB_CMDLINE_LINUX"
+
+	# The same for any user, and for GRUB the dollar keeps one backslash.
+	line=$(grep -o 'memmap=.*' report)
+	assert_eq "$(as_nobody doctor | grep -o 'memmap=.*')" "$line"
+	eval "line=\"$line\""
+	[[ $line =~ ^memmap=([0-9]+)M\\\$(0x[0-9a-f]+)\ ktrail.persistent= ]] || fail "$line"
+	size=$((BASH_REMATCH[1] << 20)) address=${BASH_REMATCH[2]}
+	while IFS='- ' read -r first last _; do
+		((address < 0x$first || address + size > 0x$last)) || return 0
+	done < <(grep '^[^ ].*System RAM' /proc/iomem)
+	fail "$line is not in RAM"
+}
+
+test_recorder_snapshots_a_warning_and_stops_without_a_trace() {
+	local watcher
+
+	expect_warning 'ktrail_test|WARNING|end trace'
+	installed_system
+	sed "s|^directory.*|directory = $PWD/a/b|; s/^cool_down.*/cool_down = 0/
+		s/^keep_snapshots.*/keep_snapshots = 1/; s/= 4M/= 64k/" "$SHIPPED" >conf
+	ktrail service start --config conf
+	load_test_module
+	ktrail service watch --config conf &
+	watcher=$!
+	wait_for 'ktrail status | grep "consumer pid"'
+	kill -USR1 $watcher
+	wait_for test -d a/b/snapshots/snapshot-0001-signal
+	emit warn 1
+	wait_for test -d a/b/snapshots/snapshot-0002-kernel_warning
+	kill $watcher
+	wait $watcher
+	ktrail service stop
+	ktrail service stop
+	assert_eq "$(ls -A a/b/snapshots)" snapshot-0002-kernel_warning
+	expect_failure 1 "no session" ktrail status flight-recorder
+	keep a/b/snapshots
+
+	printf 'events = mark\nevents = sched_swich\ntriggers = ops' >conf
+	expect_failure 1 "mean 'sched_switch'.*conf:2: .*conf:3: " \
+		ktrail service start --config conf
+}
+
+verify_recorder_snapshots_a_warning_and_stops_without_a_trace() {
+	decode snapshots >text
+	grep -q ' sched_switch: ' text
+	assert_match ' kernel_warning: ' "$(tail -n 1 text)"
+}
+
+# completes LINE CANDIDATE...
+completes() {
+	local COMP_LINE=$1 COMP_POINT=${#1} COMP_WORDBREAKS=' :=' COMPREPLY
+
+	_ktrail "${1%% *}"
+	assert_eq "${COMPREPLY[*]}" "${*:2}" "$1"
+}
+
+test_completion_knows_events_and_sessions() {
+	installed_system
+	# shellcheck source=scripts/packaging/completion.sh
+	. "$ROOT/scripts/packaging/completion.sh"
+	completes 'ktrail start '
+	[[ ! -e /dev/ktrail ]] || fail "a tab loaded the module"
+
+	ktrail create web
+	completes 'ktrail doc' doctor
+	completes 'ktrail record --dur' --duration
+	completes 'ktrail record --format ctf1' ctf1 ctf1-packets
+	completes 'ktrail record -e mark,sched_swi' mark,sched_switch
+	completes 'ktrail enable --channel c web syscall:getpp' getppid
+	completes 'ktrail stop ' web
+	completes 'ktrail-consumerd -o trace w' web
+}
+
+# The kernel's refusals are real, and last until the guest ends: keep this last.
+test_lockdown_and_secure_boot_are_named() {
+	local variable=SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c
+
+	installed_system
+	mountpoint -q /sys/kernel/security || mount -t securityfs none /sys/kernel/security
+	echo integrity >/sys/kernel/security/lockdown
+	expect_failure 1 'kernel lockdown refuses ktrail.ko.*; sign it' ktrail list
+
+	# The guest has no UEFI, so its variable is made up.
+	echo 1 >/sys/module/module/parameters/sig_enforce
+	mount -t tmpfs none /sys/firmware
+	mkdir -p /sys/firmware/efi/efivars
+	printf '\6\0\0\0\1' >/sys/firmware/efi/efivars/$variable
+	expect_failure 1 'Secure Boot refuses ktrail.ko.*mokutil --import' ktrail list
+
+	echo confidentiality >/sys/kernel/security/lockdown
+	expect_failure 1 "'confidentiality'.*; boot with lockdown=integrity" ktrail list
+	ktrail doctor >report && fail "doctor found no fault"
+	assert_match '^FAIL +lockdown: ' "$(<report)"
+}
