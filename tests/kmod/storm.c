@@ -52,7 +52,8 @@ static u64 goal;
 /* Asks the kernel for the context, so that the label cannot be wrong. */
 static void emit(unsigned int count)
 {
-	enum context context = interrupt_context_level();
+	enum context context = interrupt_context_level() ?:
+							   !!in_serving_softirq();
 	struct storm *storm = this_cpu_ptr(&storms);
 	unsigned int open = READ_ONCE(storm->open), cpu = smp_processor_id();
 

@@ -9,13 +9,6 @@
 # shellcheck source=tests/guest/support/everything.sh
 . "$ROOT/tests/guest/support/everything.sh"
 
-test_four_contexts_count_their_loss_exactly() {
-	assert_match PREEMPT_RT "$(uname -v)"
-	record_storm 30000 --buffer-size 64k
-}
-
-verify_four_contexts_count_their_loss_exactly() { check_storm; }
-
 # Here an ordinary irq_work runs in a thread, which is parked before its CPU has
 # recorded its last events. These are large, so that they close packets.
 test_session_ends_while_a_cpu_that_closed_packets_is_offline() {
@@ -31,6 +24,21 @@ test_session_ends_while_a_cpu_that_closed_packets_is_offline() {
 		wait $!
 	done
 }
+
+test_soft_interrupts_are_not_taken_for_tasks() {
+	record -e irq_softirq_entry -c irq_context -- sleep 0.2
+}
+
+verify_soft_interrupts_are_not_taken_for_tasks() {
+	assert_match 'irq_context = \( "softirq"' "$(decode trace)"
+}
+
+test_four_contexts_count_their_loss_exactly() {
+	assert_match PREEMPT_RT "$(uname -v)"
+	record_storm 30000 --buffer-size 64k
+}
+
+verify_four_contexts_count_their_loss_exactly() { check_storm; }
 
 test_random_calls_harm_nothing() { abi-fuzz "${KTRAIL_SEED:-3}" 10; }
 
