@@ -74,20 +74,26 @@ static void call_any(void)
 	const struct command *command = &one_of(commands);
 	bool on_stream = (command->need == STREAM) == !!below(32);
 
-	/* Or few sessions would get far. */
+	/* Sessions should live long enough to gather events. */
 	if (!below(4) || (command->number == KTRAIL_IOC_DESTROY && below(4)))
 		call(one_of(devices), find(KTRAIL_IOC_ENABLE));
 	else
 		call(on_stream ? one_of(streams) : one_of(devices), command);
 }
 
+/* The first steps of a session come in their order, or few would get far. */
 static void reopen(void)
 {
+	static const unsigned long steps[] = {
+		KTRAIL_IOC_CREATE,	KTRAIL_IOC_OPEN,
+		KTRAIL_IOC_ADD_CHANNEL, KTRAIL_IOC_ATTACH,
+		KTRAIL_IOC_OPEN_STREAM,
+	};
 	int fd = open_device();
 
-	call(fd, find(KTRAIL_IOC_CREATE));
-	call(fd, find(KTRAIL_IOC_OPEN));
-	call(fd, find(KTRAIL_IOC_ADD_CHANNEL));
+	for (size_t i = 0; i < COUNT(steps); i++)
+		if (below(8))
+			call(fd, find(steps[i]));
 	replace(devices, fd);
 }
 
