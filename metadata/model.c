@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
 #include <string.h>
 
 #include <ktrail/abi.h>
@@ -217,4 +218,36 @@ const char *schema_add_event(struct schema *schema, __u32 channel_id,
 	channel->events = events;
 	channel->nr_events++;
 	return NULL;
+}
+
+const char *schema_copy_setting(struct schema *schema, const char *key,
+				const char *value)
+{
+	char *copy = pool_alloc(&schema->pool, strlen(value) + 1, 1);
+
+	return copy ? schema_add_setting(schema, key, strcpy(copy, value)) :
+		      no_memory;
+}
+
+const char *schema_add_own_channel(struct schema *schema, const char *name)
+{
+	char *own = pool_alloc(&schema->pool, KTRAIL_NAME_SIZE, 1);
+	struct channel channel = { .header_type = KTRAIL_HEADER_TYPE1,
+				   .name = own,
+				   .context.kind = KTRAIL_FIELD_STRUCT };
+	const char *fault;
+
+	if (!own)
+		return no_memory;
+	while (schema_channel(schema, channel.id))
+		channel.id++;
+
+	/* Each channel can have taken one name. */
+	snprintf(own, KTRAIL_NAME_SIZE, "%s", name);
+	fault = schema_add_channel(schema, &channel);
+	for (size_t i = 0; fault && i < schema->nr_channels; i++) {
+		snprintf(own, KTRAIL_NAME_SIZE, "%s-%zu", name, i + 2);
+		fault = schema_add_channel(schema, &channel);
+	}
+	return fault;
 }

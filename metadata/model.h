@@ -81,10 +81,18 @@ void schema_free(struct schema *schema);
 /* Replaces an earlier value of @key. */
 const char *schema_add_setting(struct schema *schema, const char *key,
 			       const char *value);
+/* The same, with a copy of @value. */
+const char *schema_copy_setting(struct schema *schema, const char *key,
+				const char *value);
 const char *schema_add_clock_step(struct schema *schema,
 				  struct clock_step step);
 const char *schema_add_channel(struct schema *schema,
 			       const struct channel *channel);
+/*
+ * A channel for events that a tool adds: header type 1, no context, a free id,
+ * and @name or a free variant of it. It is the last of schema->channels.
+ */
+const char *schema_add_own_channel(struct schema *schema, const char *name);
 const char *schema_add_event(struct schema *schema, __u32 channel_id,
 			     const struct event *event);
 

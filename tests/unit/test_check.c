@@ -164,17 +164,8 @@ static void cut_at_every_offset_keeps_the_whole_packets(void **state)
 	build(true);
 	for (size_t size = 0; size <= stream_size; size++) {
 		size_t whole = size - size % packet_size;
-		struct ktrail_packet last;
-		int fd;
 
 		put(STREAM, stream, size);
-		fd = openat(trace.dir.fd, STREAM, O_RDONLY);
-		assert_int_equal(scan_sound_prefix(fd, trace.schema.uuid, NULL,
-						   &last),
-				 whole);
-		assert_int_equal(last.packet_seq_num, whole / packet_size);
-		close(fd);
-
 		assert_int_equal(mend(), size != whole);
 		assert_file(STREAM, stream, whole);
 		if (size != whole)

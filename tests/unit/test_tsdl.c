@@ -379,9 +379,11 @@ static void second_channel_has_its_own_events(void **state
 
 static void identity_is_read_back(void **state __attribute__((unused)))
 {
-	struct trace_identity identity;
+	struct rendering_record rendering;
+	struct schema schema;
 
-	assert_int_equal(trace_dir_read_identity(trace.dir.fd, &identity),
+	assert_int_equal(trace_dir_read_schema(trace.dir.fd, &schema,
+					       &rendering),
 			 -ENOENT);
 	trace.schema.uuid[15] = 7;
 	assert_null(schema_add_setting(&trace.schema, SETTING_FORMAT, "ctf2"));
@@ -392,10 +394,12 @@ static void identity_is_read_back(void **state __attribute__((unused)))
 		assert_int_equal(
 			trace_dir_write_metadata(&trace.dir, &trace.schema), 0);
 	}
-	assert_int_equal(trace_dir_read_identity(trace.dir.fd, &identity), 0);
-	assert_memory_equal(identity.uuid, trace.schema.uuid, 16);
-	assert_int_equal(identity.format, FORMAT_CTF2);
-	assert_int_equal(identity.clock_offset, -5);
+	assert_int_equal(
+		trace_dir_read_schema(trace.dir.fd, &schema, &rendering), 0);
+	assert_memory_equal(schema.uuid, trace.schema.uuid, 16);
+	assert_int_equal(rendering.format, FORMAT_CTF2);
+	assert_int_equal(rendering.clock_offset, -5);
+	schema_free(&schema);
 }
 
 static void huge_lengths_end_at_once(void **state __attribute__((unused)))

@@ -247,18 +247,3 @@ void scan_close(struct scan *scan)
 {
 	free(scan->packet);
 }
-
-__s64 scan_sound_prefix(int fd, const __u8 *uuid, const struct schema *schema,
-			struct ktrail_packet *last)
-{
-	struct scan scan;
-	struct span span;
-	int err = scan_open(&scan, fd, uuid, schema);
-
-	while (!err && take_packet(&scan, &span))
-		err = scan.err;
-	*last = scan.last;
-	scan_close(&scan);
-	err = err ?: scan.err;
-	return err ? err : (__s64)scan.offset;
-}

@@ -38,13 +38,6 @@ void scan_close(struct scan *scan);
 /* Returns 1 with a span, 0 at the end, or a negative errno. */
 int scan_next(struct scan *scan, struct span *span);
 
-/*
- * The length of the sound packets at the start of a file, or a negative errno.
- * *@last is the header of the last of them, or is zeroed.
- */
-__s64 scan_sound_prefix(int fd, const __u8 *uuid, const struct schema *schema,
-			struct ktrail_packet *last);
-
 /* NULL if @packet can come after @earlier in a stream, or else why not. */
 const char *packet_order_fault(const struct ktrail_packet *earlier,
 			       const struct ktrail_packet *packet);

@@ -9,23 +9,6 @@
 
 #define IN(member) offsetof(struct arguments, member), false
 
-int option_patterns(const char *option, char *list, void *field)
-{
-	struct patterns *patterns = field;
-
-	while (list) {
-		const char **items = reallocarray((void *)patterns->items,
-						  patterns->count + 1,
-						  sizeof(*items));
-
-		if (!items)
-			return fail_no_memory();
-		patterns->items = items;
-		items[patterns->count++] = strsep(&list, ",");
-	}
-	return 0;
-}
-
 static int take_filter(const char *option, char *text, void *field)
 {
 	if (*(const char **)field)

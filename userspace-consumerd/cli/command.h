@@ -73,9 +73,6 @@ int arguments_parse(const struct command *command, int argc, char **argv,
 		    struct arguments *arguments);
 void arguments_print_help(const struct command *command);
 
-/* Adds to a struct patterns from a comma-separated list, which it cuts up. */
-option_fn option_patterns;
-
 static inline int exit_status(int err)
 {
 	return err < 0 ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -22,16 +22,6 @@ static __u64 wall_time(const struct recovered_trace *trace, __u64 time)
 	return sum < 0 ? 0 : sum;
 }
 
-static void print_time(const char *before, __u64 ns)
-{
-	time_t seconds = ns / NS_PER_S;
-	char text[64];
-	struct tm tm;
-
-	strftime(text, sizeof(text), "%F %T", localtime_r(&seconds, &tm));
-	printf("%s%s.%06llu", before, text, ns % NS_PER_S / 1000);
-}
-
 /* Adds to @parent, or prints if that is NULL. */
 static void show_damage(json_object *parent, const char *indent,
 			const struct damage *damage, size_t count)
@@ -89,11 +79,10 @@ static void print_trace(const struct recovered_trace *trace)
 	printf("%s: %llu events recovered, %llu lost, from %llu rings, in %s\n",
 	       trace->name, totals->events, totals->lost, trace->rings,
 	       trace->path);
-	if (totals->packets) {
-		print_time("  from ", wall_time(trace, totals->begin));
-		print_time(" to ", wall_time(trace, totals->end));
-		putchar('\n');
-	}
+	if (totals->packets)
+		printf("  from %s to %s\n",
+		       format_date(wall_time(trace, totals->begin)).text,
+		       format_date(wall_time(trace, totals->end)).text);
 	for (unsigned int i = 0; i < trace->nr_interrupted; i++)
 		printf("  CPU %u was interrupted in a write\n",
 		       trace->interrupted[i]);

@@ -5,12 +5,7 @@
 
 #include "control/device.h"
 #include "model.h"
-
-/* Each is a name, an alias or syscall:NAME, and may hold wildcards. */
-struct patterns {
-	const char *const *items;
-	size_t count;
-};
+#include "util/lists.h"
 
 /* A zeroed selection is an empty one. */
 struct selection {
@@ -23,6 +18,7 @@ int catalog_load(struct schema *catalog, enum device_table table);
 
 bool is_syscall_pattern(const char *pattern);
 
+/* @pattern is a name, an alias or syscall:NAME, and may hold wildcards. */
 bool pattern_matches(const char *pattern, const struct event *event);
 
 /* A pattern that matches nothing is an error, which suggests a near name. */

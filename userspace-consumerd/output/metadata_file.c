@@ -118,18 +118,3 @@ int trace_dir_read_schema(int dir_fd, struct schema *schema,
 	mapped_file_close(&file);
 	return err;
 }
-
-int trace_dir_read_identity(int dir_fd, struct trace_identity *identity)
-{
-	struct rendering_record rendering;
-	struct schema schema;
-	int err = trace_dir_read_schema(dir_fd, &schema, &rendering);
-
-	if (err)
-		return err;
-	memcpy(identity->uuid, schema.uuid, sizeof(identity->uuid));
-	identity->format = rendering.format;
-	identity->clock_offset = rendering.clock_offset;
-	schema_free(&schema);
-	return 0;
-}

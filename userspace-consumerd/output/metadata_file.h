@@ -30,21 +30,10 @@ struct rendering_record {
 int trace_dir_write_metadata(struct trace_dir *dir,
 			     const struct schema *schema);
 
-struct trace_identity {
-	__u8 uuid[16];
-	enum metadata_format format;
-	__s64 clock_offset;
-};
-
 /*
- * Reads it from the trace in the directory @dir_fd. To carry that trace on, set
- * a trace_dir's format and clock_offset from it, and has_metadata.
- *
- * Says nothing: -ENOENT means no SCHEMA_FILE, and -EBADMSG a damaged one.
+ * Reads SCHEMA_FILE in the directory @dir_fd. Says nothing: -ENOENT means that
+ * there is none, and -EBADMSG a damaged one. A failure leaves @schema empty.
  */
-int trace_dir_read_identity(int dir_fd, struct trace_identity *identity);
-
-/* The same for all of SCHEMA_FILE. A failure leaves @schema empty. */
 int trace_dir_read_schema(int dir_fd, struct schema *schema,
 			  struct rendering_record *rendering);
 

@@ -41,6 +41,20 @@ int stream_file_open(struct stream_file *file, const struct trace_dir *dir,
 	return MIN(file->fd, 0);
 }
 
+int stream_file_create(struct stream_file *file, const struct trace_dir *dir,
+		       const struct schema *schema,
+		       const struct channel *channel, __u32 cpu)
+{
+	struct ktrail_ring identity = {
+		.channel = channel->id,
+		.cpu = cpu,
+		.consumed = KTRAIL_FIRST_SEQUENCE,
+	};
+
+	memcpy(identity.uuid, schema->uuid, sizeof(identity.uuid));
+	return stream_file_open(file, dir, channel->name, &identity);
+}
+
 int stream_file_close(struct stream_file *file)
 {
 	int fd = file->fd;

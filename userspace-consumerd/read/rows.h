@@ -3,10 +3,9 @@
 #ifndef KTRAIL_READ_ROWS_H
 #define KTRAIL_READ_ROWS_H
 
-#include "control/scope.h"
-#include "control/select.h"
 #include "read/trace/reader.h"
 #include "read/trace/tracker.h"
+#include "util/lists.h"
 
 /* A list that is empty selects all. */
 struct row_filter {

@@ -1,24 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "recover/durable.h"
-
-int durable_stream_open(struct stream_file *file, const struct trace_dir *dir,
-			const struct schema *schema,
-			const struct channel *channel, __u32 cpu)
-{
-	struct ktrail_ring identity = {
-		.channel = channel->id,
-		.cpu = cpu,
-		.consumed = KTRAIL_FIRST_SEQUENCE,
-	};
-
-	memcpy(identity.uuid, schema->uuid, sizeof(identity.uuid));
-	return stream_file_open(file, dir, channel->name, &identity);
-}
 
 static int sync_file(const struct trace_dir *dir, const char *name, int fd)
 {

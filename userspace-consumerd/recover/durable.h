@@ -8,10 +8,6 @@
 
 #include "output/stream_file.h"
 
-int durable_stream_open(struct stream_file *file, const struct trace_dir *dir,
-			const struct schema *schema,
-			const struct channel *channel, __u32 cpu);
-
 /* Returns @err if that is set. */
 int durable_stream_close(struct stream_file *file, int err);
 

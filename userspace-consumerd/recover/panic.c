@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 
 #include <ktrail/ctf.h>
@@ -31,7 +30,6 @@ void panic_take(struct panic_note *note, const struct dead_ring *ring)
 /* In a channel of its own, since the others may want a context with it. */
 static const char *declare(struct schema *schema, struct channel *channel)
 {
-	char *name = pool_alloc(&schema->pool, KTRAIL_NAME_SIZE, 1);
 	struct field *message = pool_alloc(&schema->pool, 1, sizeof(*message));
 	const struct event event = {
 		.name = "kernel_panic",
@@ -41,23 +39,15 @@ static const char *declare(struct schema *schema, struct channel *channel)
 	};
 	const char *fault;
 
-	if (!name || !message)
+	if (!message)
 		return "out of memory";
 	*message = (struct field){ .kind = KTRAIL_FIELD_STRING,
 				   .name = "message" };
-	*channel = (struct channel){ .header_type = KTRAIL_HEADER_TYPE1,
-				     .name = strcpy(name, "panic"),
-				     .context.kind = KTRAIL_FIELD_STRUCT };
-	while (schema_channel(schema, channel->id))
-		channel->id++;
-
-	/* Each channel can have taken one name. */
-	fault = schema_add_channel(schema, channel);
-	for (size_t i = 0; fault && i < schema->nr_channels; i++) {
-		snprintf(name, KTRAIL_NAME_SIZE, "panic-%zu", i + 2);
-		fault = schema_add_channel(schema, channel);
-	}
-	return fault ?: schema_add_event(schema, channel->id, &event);
+	fault = schema_add_own_channel(schema, "panic");
+	if (fault)
+		return fault;
+	*channel = schema->channels[schema->nr_channels - 1];
+	return schema_add_event(schema, channel->id, &event);
 }
 
 int panic_write(const struct panic_note *note, struct schema *schema,
@@ -79,7 +69,7 @@ int panic_write(const struct panic_note *note, struct schema *schema,
 		notice("the panic is left out of the trace: %s", fault);
 		return 0;
 	}
-	err = durable_stream_open(&file, dir, schema, &channel, note->cpu);
+	err = stream_file_create(&file, dir, schema, &channel, note->cpu);
 	if (err)
 		return err;
 

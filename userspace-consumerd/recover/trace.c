@@ -48,8 +48,8 @@ static int write_stream(struct job *job, const struct dead_ring *ring)
 	struct stream_file file;
 	int err;
 
-	err = durable_stream_open(&file, job->dir, &job->schema, ring->channel,
-				  ring->cpu);
+	err = stream_file_create(&file, job->dir, &job->schema, ring->channel,
+				 ring->cpu);
 	if (err)
 		return err;
 	err = salvage_ring(ring, store_packet, &file, totals, &lost);
@@ -106,29 +106,22 @@ static int write_panic(struct job *job)
 }
 
 /* A table that is full of settings costs these, and not the trace. */
-static void set(struct schema *schema, const char *key, const char *value)
-{
-	char *copy = pool_alloc(&schema->pool, strlen(value) + 1, 1);
-
-	if (copy)
-		schema_add_setting(schema, key, strcpy(copy, value));
-}
-
 static void describe_recovery(struct job *job, const char *source)
 {
 	const struct recovered_trace *trace = job->trace;
 	char text[TRACE_MAX_INTERRUPTED * sizeof(",4294967295")] = "";
 	size_t length = 0;
 
-	set(&job->schema, "recovered", "1");
-	set(&job->schema, "recovered_from", source);
-	set(&job->schema, "recovered_session", trace->session_uuid);
+	schema_copy_setting(&job->schema, "recovered", "1");
+	schema_copy_setting(&job->schema, "recovered_from", source);
+	schema_copy_setting(&job->schema, "recovered_session",
+			    trace->session_uuid);
 	for (unsigned int i = 0; i < trace->nr_interrupted; i++)
 		length += sprintf(text + length, "%s%u", i ? "," : "",
 				  trace->interrupted[i]);
-	set(&job->schema, "interrupted_cpus", text);
+	schema_copy_setting(&job->schema, "interrupted_cpus", text);
 	sprintf(text, "%llu", trace->totals.damaged_packets);
-	set(&job->schema, "damaged_packets", text);
+	schema_copy_setting(&job->schema, "damaged_packets", text);
 }
 
 static int write_trace(struct job *job, struct extent session)

@@ -31,13 +31,9 @@ struct job {
 
 static int set(struct job *job, const char *key, const char *value)
 {
-	struct schema *schema = &job->capture.schema;
-	char *copy = pool_alloc(&schema->pool, strlen(value) + 1, 1);
-	const char *fault;
+	const char *fault = schema_copy_setting(&job->capture.schema, key,
+						value);
 
-	if (!copy)
-		return fail_no_memory();
-	fault = schema_add_setting(schema, key, strcpy(copy, value));
 	return fault ? fail(EINVAL, "cannot set %s: %s", key, fault) : 0;
 }
 
@@ -119,15 +115,9 @@ static int fit_size(struct job *job)
 static int open_file(struct job *job, struct stream_file *file,
 		     const struct channel *channel, __u32 cpu)
 {
-	struct ktrail_ring identity = {
-		.channel = channel->id,
-		.cpu = cpu,
-		.consumed = KTRAIL_FIRST_SEQUENCE,
-	};
-	int err;
+	int err = stream_file_create(file, job->dir, &job->capture.schema,
+				     channel, cpu);
 
-	uuid_copy(identity.uuid, job->capture.schema.uuid);
-	err = stream_file_open(file, job->dir, channel->name, &identity);
 	file->checksum = job->options->checksum;
 	return err;
 }

@@ -156,45 +156,27 @@ void state_take(struct state *state)
 		notice("the snapshot has no state dump: %s", strerror(-err));
 }
 
-static bool has_channel(const struct schema *schema, const char *name)
-{
-	for (size_t i = 0; i < schema->nr_channels; i++)
-		if (!strcmp(schema->channels[i].name, name))
-			return true;
-	return false;
-}
-
 void state_declare(struct state *state, struct schema *schema)
 {
-	char *name = pool_alloc(&schema->pool, KTRAIL_NAME_SIZE, 1);
 	const struct channel *source = state->schema.channels;
-	struct channel channel = {
-		.header_type = KTRAIL_HEADER_TYPE1,
-		.name = name,
-		.context.kind = KTRAIL_FIELD_STRUCT,
-	};
 	const char *fault;
 
-	if (!state->events || !name)
+	if (!state->events)
 		return;
-	strcpy(name, "state");
-	for (int n = 2; has_channel(schema, name); n++)
-		sprintf(name, "state-%d", n);
-	while (schema_channel(schema, channel.id))
-		channel.id++;
-
-	fault = schema_add_channel(schema, &channel);
+	fault = schema_add_own_channel(schema, "state");
+	state->channel = &schema->channels[schema->nr_channels - 1];
 	for (size_t i = 0; !fault && i < source->nr_events; i++) {
 		struct event event = source->events[i];
 
 		event.id = id_of(&event);
 		if (id_of(&event) >= 0)
-			fault = schema_add_event(schema, channel.id, &event);
+			fault = schema_add_event(schema, state->channel->id,
+						 &event);
 	}
-	if (fault)
+	if (fault) {
 		notice("the snapshot has no state dump: %s", fault);
-	else
-		state->channel = schema_channel(schema, channel.id);
+		state->channel = NULL;
+	}
 }
 
 int state_write(struct state *state, __u64 time, struct stream_file *file)
