@@ -8,7 +8,7 @@
 #include "check/check.h"
 #include "check/repair.h"
 #include "cli/command.h"
-#include "cli/json_out.h"
+#include "util/json_out.h"
 #include "util/message.h"
 #include "util/units.h"
 

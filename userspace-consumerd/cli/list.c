@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include "bridge/probe_spec.h"
-#include "control/probes.h"
 #include "cli/command.h"
-#include "cli/json_out.h"
 #include "control/choose.h"
+#include "control/probes.h"
+#include "util/json_out.h"
 
 #define TYPE_SIZE 256
 

@@ -4,8 +4,8 @@
 #include <stdio.h>
 
 #include "cli/command.h"
-#include "cli/json_out.h"
 #include "recover/recover.h"
+#include "util/json_out.h"
 #include "util/message.h"
 #include "util/units.h"
 

@@ -3,8 +3,8 @@
 #include <errno.h>
 
 #include "cli/command.h"
-#include "cli/json_out.h"
 #include "drain/snapshot/snapshot.h"
+#include "util/json_out.h"
 #include "util/message.h"
 
 #define IN(member) offsetof(struct snapshot_options, member), false

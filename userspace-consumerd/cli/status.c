@@ -5,7 +5,7 @@
 #include <uuid/uuid.h>
 
 #include "cli/command.h"
-#include "cli/json_out.h"
+#include "util/json_out.h"
 #include "util/units.h"
 
 struct report {
