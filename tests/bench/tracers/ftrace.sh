@@ -43,5 +43,5 @@ trace_cmd_begin() {
 trace_cmd_end() {
 	hold_end
 	events=$(trace-cmd report --stat trace.dat |
-		awk -F': ' '/read events/ { n += $2 } END { print n + 0 }')
+		awk -F': ' '/(read events|entries):/ { n += $2 } END { print n + 0 }')
 }
