@@ -63,7 +63,8 @@ static int use_cycles(struct kt_clock *clock, struct kt_schema *schema)
 	u32 khz = kt_cycles_khz();
 	unsigned long flags;
 
-	if (!khz)
+	/* Below this rate the multiplier would not fit in 32 bits. */
+	if (khz <= NSEC_PER_MSEC >> (32 - RING_CLOCK_SHIFT))
 		return -EOPNOTSUPP;
 	clock->scale[0] = div_u64((u64)NSEC_PER_MSEC << RING_CLOCK_SHIFT, khz);
 	local_irq_save(flags);

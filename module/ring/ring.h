@@ -124,7 +124,7 @@ static __always_inline void *ring_at(struct ktrail_ring *ring, u64 position)
  */
 static __always_inline bool ring_busy(struct ktrail_ring *ring)
 {
-	return ring_load(&ring->nest);
+	return ring_load_operand(&ring->nest);
 }
 
 static __always_inline bool ring_try_reserve(struct ktrail_ring *ring,
@@ -137,9 +137,10 @@ static __always_inline bool ring_try_reserve(struct ktrail_ring *ring,
 	ring_store(&ring->nest, 1);
 	old = ring_load(&ring->head);
 	*end = old + form + size;
-	if (unlikely(*end >= ring_load(&ring->private_limit)))
+	if (unlikely(*end >= ring_load_operand(&ring->private_limit)))
 		return false;
-	if (unlikely(now - ring_load(&ring->time) > ktrail_max_gap(form)))
+	if (unlikely(now - ring_load_operand(&ring->time) >
+		     ktrail_max_gap(form)))
 		return false;
 
 	/* First, so that whoever reserves behind us cannot stamp earlier. */
@@ -161,7 +162,7 @@ static __always_inline bool ring_try_commit(struct ktrail_ring *ring, u64 end)
 	 */
 	ring_store_release(&ring->commit, end);
 	ring_store(&ring->nest, 0);
-	return likely(ring_load(&ring->head) == end);
+	return likely(ring_load_operand(&ring->head) == end);
 }
 
 #endif

@@ -26,6 +26,7 @@ u64 native_clock(void);
 #define ring_clock(ring) native_clock()
 
 #define ring_load(p) __atomic_load_n(p, __ATOMIC_RELAXED)
+#define ring_load_operand(p) ring_load(p)
 #define ring_store(p, value)                                  \
 	do {                                                  \
 		__atomic_signal_fence(__ATOMIC_SEQ_CST);      \

@@ -24,6 +24,7 @@ u64 rig_clock(void);
 #define ring_clock(ring) rig_clock()
 
 #define ring_load(p) (ring_hook(), *(p))
+#define ring_load_operand(p) ring_load(p)
 #define ring_store(p, value)                  \
 	do {                                  \
 		typeof(*(p)) __new = (value); \

@@ -5,8 +5,8 @@
 
 #include <linux/atomic.h>
 #include <linux/compiler.h>
+#include <linux/kernel.h>
 #include <linux/ktime.h>
-#include <linux/math64.h>
 #include <linux/types.h>
 
 #include <asm/local.h>
@@ -21,6 +21,15 @@
  * order with each other and with the plain stores to the packets.
  */
 #define ring_load(p) READ_ONCE(*(p))
+/*
+ * The same for a value that is used once, in arithmetic. The compiler may then
+ * fold the load into that instruction, which it never does for READ_ONCE().
+ */
+#define ring_load_operand(p)     \
+	({                       \
+		barrier();       \
+		data_race(*(p)); \
+	})
 #define ring_store(p, value)               \
 	do {                               \
 		barrier();                 \
@@ -50,12 +59,16 @@ static __always_inline void ring_local_inc(u64 *p)
 }
 
 /* A clock is two words: a multiplier, or 0 for CLOCK_MONOTONIC, and an offset. */
-#define RING_CLOCK_SHIFT 32
+#define RING_CLOCK_SHIFT 28
 
 /* The read is not ordered: a writer keeps its own ring's times in order. */
 static __always_inline u64 ring_scaled_cycles(const u64 *clock)
 {
-	return mul_u64_u64_shr(kt_cycles(), clock[0], RING_CLOCK_SHIFT) +
+	u64 cycles = kt_cycles();
+
+	/* In halves: a 128-bit product makes every probe realign its stack. */
+	return (upper_32_bits(cycles) * clock[0] << (32 - RING_CLOCK_SHIFT)) +
+	       (lower_32_bits(cycles) * clock[0] >> RING_CLOCK_SHIFT) +
 	       clock[1];
 }
 
