@@ -42,6 +42,8 @@ struct kt_syscalls {
 };
 
 static struct kt_event always_off;
+/* For a number that is no native call: the slow way finds its event. */
+static struct kt_event unnamed = { .mode = KT_MODE_GENERIC };
 static struct tracepoint *enter_tracepoint, *exit_tracepoint;
 static struct kt_type *other_types[NR_OTHERS];
 
@@ -304,8 +306,8 @@ static void enter_probe(void *data, struct pt_regs *regs, long id)
 	if (is_ignored(set))
 		return;
 	kt_probe_enter();
-	event = is_native(id) ? slot_of(set->entry, id) : &always_off;
-	if (!enter_in_place(event, regs)) {
+	event = is_native(id) ? slot_of(set->entry, id) : &unnamed;
+	if (!enter_in_place(event, regs) && kt_event_on(event)) {
 		if (kt_event_filtered(event))
 			enter_filtered(set, regs, id, event);
 		else
@@ -323,8 +325,10 @@ static void exit_probe(void *data, struct pt_regs *regs, long ret)
 	if (is_ignored(set))
 		return;
 	kt_probe_enter();
-	event = is_native(id) ? slot_of(set->exit, id) : &always_off;
-	if (!exit_in_place(event, ret)) {
+	event = is_native(id) ? slot_of(set->exit, id) : &unnamed;
+	/* A late string is due even if the exit itself is not recorded. */
+	if (!exit_in_place(event, ret) &&
+	    (kt_event_on(event) || atomic_read(&set->nr_pending))) {
 		if (kt_event_filtered(event))
 			exit_filtered(set, regs, ret, event);
 		else
@@ -356,8 +360,11 @@ static struct kt_syscalls *set_of(struct kt_channel *channel)
 	if (!set)
 		return NULL;
 
-	memset_p((void **)set->entry, &always_off, NR_syscalls);
-	memset_p((void **)set->exit, &always_off, NR_syscalls);
+	for (int id = 0; id < NR_syscalls; id++) {
+		set->entry[id] = kt_syscall_table[id].arg_names ? &always_off :
+								  &unnamed;
+		set->exit[id] = set->entry[id];
+	}
 	memset_p((void **)set->other, &always_off, NR_OTHERS);
 	channel->syscalls = set;
 	kt_syscalls_update_ignored(channel);
