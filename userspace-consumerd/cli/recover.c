@@ -169,7 +169,7 @@ static int run_recover(struct arguments *arguments)
 		return EXIT_USAGE;
 	}
 	err = recover(arguments->operands[0], arguments->drain.directory,
-		      &recovery);
+		      arguments->session.format, &recovery);
 	if (!err && arguments->json)
 		print_json(&recovery);
 	else if (!err)
@@ -180,7 +180,7 @@ static int run_recover(struct arguments *arguments)
 
 const struct command recover_command = {
 	.name = "recover",
-	.synopsis = "[DUMP] -o DIR [--json]",
+	.synopsis = "[DUMP] -o DIR [OPTIONS]",
 	.summary = "Write the traces that a crashed kernel left in memory",
 	.details =
 		"DUMP is a vmcore, makedumpfile's output or a hypervisor's ELF dump. Without it,\n"
@@ -188,7 +188,7 @@ const struct command recover_command = {
 		"directories in DIR.\n",
 	.examples = "  ktrail recover -o crash\n"
 		    "  ktrail recover /var/crash/vmcore -o crash\n",
-	.options = OPTIONS_OUTPUT | OPTIONS_JSON,
+	.options = OPTIONS_OUTPUT | OPTIONS_FORMAT | OPTIONS_JSON,
 	.max_operands = 1,
 	.run = run_recover,
 };

@@ -92,7 +92,8 @@ static int explain_nothing(const struct recovery *recovery)
 		    recovery->source, format_size(list->searched).text, why);
 }
 
-int recover(const char *dump, const char *output, struct recovery *recovery)
+int recover(const char *dump, const char *output, enum metadata_format format,
+	    struct recovery *recovery)
 {
 	struct trace_dir dir;
 	int err;
@@ -102,6 +103,7 @@ int recover(const char *dump, const char *output, struct recovery *recovery)
 	err = trace_dir_open(&dir, output);
 	if (err)
 		return err;
+	dir.format = format;
 	err = dump ? try_dump(dump, &dir, recovery) :
 		     try_this_machine(&dir, recovery);
 	if (!err && !recovery->nr_traces)

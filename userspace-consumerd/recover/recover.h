@@ -20,8 +20,10 @@ struct recovery {
 /*
  * One session goes to @output, and several to directories in it. With no @dump
  * it tries /proc/vmcore and then reserved memory. Finding nothing is a failure.
+ * Without a @format, each session keeps its own.
  */
-int recover(const char *dump, const char *output, struct recovery *recovery);
+int recover(const char *dump, const char *output, enum metadata_format format,
+	    struct recovery *recovery);
 
 /* The same for any source, but finding nothing leaves nr_traces at 0. */
 int recover_source(struct source *source, struct trace_dir *output,

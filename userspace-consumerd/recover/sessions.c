@@ -78,6 +78,7 @@ static int write_below(struct extent session, const struct trace_dir *output,
 	err = trace_dir_open(&dir, path);
 	if (err)
 		return err;
+	dir.format = output->format;
 	err = recover_trace(session, &dir, trace);
 	if (err)
 		trace_dir_remove(&dir);

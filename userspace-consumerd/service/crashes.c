@@ -117,7 +117,7 @@ static int save(const struct crashes *crashes, const char *dump)
 
 	snprintf(path, sizeof(path), "%s/" CRASH_NAME, crashes->path,
 		 numbered_range(crashes->fd, PREFIX).last + 1);
-	ret = recover(dump, path, &recovery);
+	ret = recover(dump, path, FORMAT_UNSET, &recovery);
 	for (size_t i = 0; !ret && i < recovery.nr_traces; i++)
 		announce(&recovery.traces[i], dump ?: "reserved memory");
 
