@@ -109,5 +109,10 @@ host_stored_images_give_the_same_events() {
 		done >text
 		has kernel_panic:
 		zstd -qdc "${image%.dump.zst}.txt.zst" | diff - text
+
+		rm -rf second
+		ktrail recover dump -o second --format ctf2 >/dev/null
+		assert_eq "$(head -qc 1 second/*/metadata | tr -s '\036' R)" R
+		assert_eq "$("$ROOT/scripts/babeltrace21" second/* | wc -l)" "$(wc -l <text)"
 	done
 }
