@@ -10,7 +10,7 @@
 # All that ktrail's packages and its build need is there from the start.
 debian_packages() {
 	echo linux-{image,headers}-amd64 initramfs-tools zstd systemd-sysv udev \
-		dkms git build-essential pkg-config
+		dkms openssl git build-essential pkg-config
 	grep -oP '\b[\w.-]+-dev(?=:)' "$ROOT/scripts/setup" | grep -v cmocka
 }
 
