@@ -87,6 +87,6 @@ debian_boot() {
 	"${QEMU[@]}" -smp 2 -m 1536M -initrd "$DEBIAN"/boot/initrd.img-* \
 		-drive file=disk,format=raw,if=virtio,cache=unsafe \
 		-chardev file,id=console,path=console,append=on -serial chardev:console \
-		-append "root=/dev/vda rw console=ttyS0 quiet mitigations=off tsc=reliable
+		-append "root=/dev/vda rw console=ttyS0 loglevel=5 mitigations=off tsc=reliable
 			clocksource=tsc no_timer_check cryptomgr.notests $1"
 }
