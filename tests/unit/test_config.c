@@ -50,7 +50,7 @@ static void every_spelling_means_the_same(void **state)
 		"events=a,b\r\nbuffer_size=8M\r\n",
 		"events=a b\rbuffer_size=8M",
 		"\ufeffevents = a, b\nbuffer_size = 8M",
-		"\n \tevents\t=\ta ,b, \n\n  buffer_size  =  8 MB  \n",
+		"\n \tevents\t=\ta ,b,\x20\n\n  buffer_size  =  8 MB  ",
 		"EVENTS = A, B\nBuffer-Size = 8m\n",
 		"events = \"a, b\"\nbuffer_size = '8M'\n",
 		"events = \"a\", 'b'\n\"buffer_size\" = \u201c8M\u201d\n",

@@ -242,7 +242,7 @@ static const struct key *find_key(const struct reader *reader, char *name)
 	return NULL;
 }
 
-static int set(struct reader *reader, const struct key *key, char *value)
+static int apply(struct reader *reader, const struct key *key, char *value)
 {
 	void *field = (void *)reader->config + key->offset;
 	unsigned int *earlier = &reader->set_in[key - keys];
@@ -279,7 +279,7 @@ static int read_line(struct reader *reader, char *line)
 			reader->config->path, reader->line, line);
 	name = unquote(strsep(&line, "=:"));
 	key = find_key(reader, name);
-	return key ? set(reader, key, unquote(line)) : -EINVAL;
+	return key ? apply(reader, key, unquote(line)) : -EINVAL;
 }
 
 int config_read(struct config *config, const char *path)

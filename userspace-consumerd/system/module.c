@@ -118,11 +118,11 @@ bool module_is_installed(struct diagnosis *why)
 }
 
 /* Returns an errno if it could not run. @said gets its last message. */
-static int modprobe(char *said, size_t size)
+static int run_loader(char *said, size_t size)
 {
 	static const char *const places[] = { "/sbin/modprobe", "modprobe" };
-	char *argv[] = { "modprobe", "ktrail", NULL };
-	char *envp[] = { "PATH=/usr/sbin:/usr/bin:/sbin:/bin", NULL };
+	char *const argv[] = { "modprobe", "ktrail", NULL };
+	char *const envp[] = { "PATH=/usr/sbin:/usr/bin:/sbin:/bin", NULL };
 	posix_spawn_file_actions_t actions;
 	int link[2], error = ENOENT;
 	FILE *errors;
@@ -240,7 +240,7 @@ bool module_load(struct diagnosis *why)
 
 	log_fd = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	lseek(log_fd, 0, SEEK_END);
-	error = modprobe(said, sizeof(said));
+	error = run_loader(said, sizeof(said));
 	if (error) {
 		diagnose(why, VERDICT_FAIL, "cannot run modprobe: %s",
 			 strerror(error));
