@@ -37,7 +37,8 @@ function compare(ours, theirs,    field, name, value, at, same)
 		ours = substr(ours, RSTART + RLENGTH)
 		name = substr(field, 1, index(field, " = ") - 1)
 		value = substr(field, length(name) + 4)
-		if (name ~ /_length$/)
+		# Each tracer reads the jiffies for itself, and a tick can come between.
+		if (name ~ /_length$/ || name == "now")
 			continue
 		at = index(theirs, " " name "=")
 		if (!at)
