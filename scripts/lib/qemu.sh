@@ -2,6 +2,9 @@
 # shellcheck shell=bash disable=SC2154
 # Choose a QEMU and an accelerator, and describe the machine in the array QEMU.
 
+# Emulated, byte-wise string instructions and AVX are slower than what they replace.
+QEMU_SLOW_FEATURES=erms=off,fsrm=off,avx=off,avx2=off,xsave=off
+
 qemu_major() {
 	"$1" --version 2>/dev/null |
 		sed -n '1s/.*version \([0-9]*\).*/\1/p' | grep . || echo 0
@@ -59,7 +62,7 @@ qemu_accelerator() {
 	((QEMU_MAJOR >= 10)) || thread=single
 	case ${accel:-tcg} in
 	kvm) QEMU+=(-accel kvm -cpu host) ;;
-	tcg) QEMU+=(-accel "tcg,thread=$thread" -cpu "$cpu") ;;
+	tcg) QEMU+=(-accel "tcg,thread=$thread" -cpu "$cpu,$QEMU_SLOW_FEATURES") ;;
 	*) die "KTRAIL_ACCEL is '$accel'; use kvm or tcg" ;;
 	esac
 }
