@@ -120,6 +120,18 @@ guest_boot() {
 	fi
 }
 
+# is_left_out BEHAVIOUR: a "# long:" line has the start of its name, and this is
+# a plain run of everything.
+is_left_out() {
+	local start
+
+	[[ -z $all && -z ${patterns[*]} ]] || return 1
+	for start in $(file_header "$file" long); do
+		[[ $1 != "$start"* ]] || return 0
+	done
+	return 1
+}
+
 guest_run_file() {
 	local file=$1 name limit function options status OUT
 	local -a functions tests=() boots
@@ -136,6 +148,7 @@ guest_run_file() {
 
 	for function in "${functions[@]}"; do
 		selected "tests/$name.sh" || selected "$name/${function#*_}" || continue
+		! is_left_out "${function#*_}" || continue
 		((built++)) || locked_make guest-programs
 		case $function in
 		test_*)
