@@ -156,7 +156,9 @@ test_recorder_snapshots_a_warning_and_stops_without_a_trace() {
 verify_recorder_snapshots_a_warning_and_stops_without_a_trace() {
 	decode snapshots >text
 	grep -q ' sched_switch: ' text
-	assert_match ' kernel_warning: ' "$(tail -n 1 text)"
+	# The other CPU sees the freeze a moment later.
+	assert_match ' kernel_warning: ' "$(grep -F "$(grep -oP \
+		' kernel_warning: \K\{ cpu_id = . ' text)" text | tail -n 1)"
 }
 
 # completes LINE CANDIDATE...

@@ -183,7 +183,8 @@ test_both_babeltraces_read_a_trace_of_every_event() {
 verify_both_babeltraces_read_a_trace_of_every_event() {
 	names() { grep -oP '^\S+ \S+ (ktrail-vm )?\K\w+' | sort | uniq -c; }
 	decode trace | names >2.0
-	decode1 trace | names >1.5
+	# The kernel's print formats do not name every value of a bridged field.
+	read_cleanly '^$|Unknown value .* in enum' babeltrace trace | names >1.5
 	diff 1.5 2.0
 	(($(wc -l <2.0) > 50)) || fail "too few kinds of event"
 }
