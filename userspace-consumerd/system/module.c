@@ -73,7 +73,7 @@ static bool is_indexed(const char *releases)
 		 releases);
 	glob(pattern, 0, NULL, &files);
 	for (size_t i = 0; i < files.gl_pathc && !found; i++)
-		found = text_file_has(files.gl_pathv[i], "ktrail.ko");
+		found = text_file_has(files.gl_pathv[i], "/ktrail.ko");
 	globfree(&files);
 	return found;
 }
@@ -113,7 +113,7 @@ bool module_is_installed(struct diagnosis *why)
 	add_cure(
 		why, "%s",
 		dkms ? "'dkms autoinstall'" :
-		       "'make install' in ktrail's source, or install the package ktrail-dkms");
+		       "'make install' in ktrail's source, or install the package ktrail-dkms; 'insmod build/ktrail.ko' loads it without installing");
 	return false;
 }
 
