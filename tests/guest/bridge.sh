@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2016
+# long: every_event_at_once
 # The bridge and probes.
 
 # shellcheck source=tests/guest/support/kernel.sh

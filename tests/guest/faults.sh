@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
+# long: kills_in_rotation disk_that_fills_between
 # timeout: 300
 # A consumer that is killed, and a disk that fills.
 

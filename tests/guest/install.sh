@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
+# long: completion doctor_prescribes
 # vm: --no-module
 # Installing, loading the module, doctor, completion and the recorder's steps.
 # long/install.sh does the same on a real Debian system.

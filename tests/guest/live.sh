@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
+# long: bad_clients
 # timeout: 240
 # --live, followed by Babeltrace inside the guest.
 

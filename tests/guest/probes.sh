@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2016
+# long: both_babeltraces_read
 # Each native probe, against values that the workload knows.
 
 # shellcheck source=tests/guest/support/kernel.sh

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2016
+# long: loss_is_exact_with_8_kib_and four_contexts_lose_nothing_with_header
 # The rings in a running kernel, fed by tests/kmod.
 # vm: --append preempt=full
 

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
+# long: stuck_program max_size
 # Chunks: closing, deleting, packing and handing over.
 
 . "$ROOT/tests/guest/support/kernel.sh"

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
+# long: 200_snapshots
 # timeout: 400
 # vm: --expect 'Oops: 0002'
 # Snapshots and triggers.
