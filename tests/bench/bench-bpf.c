@@ -113,7 +113,7 @@ static void attach(char *name, int ring)
 	/* The program runs on every CPU, whichever the event is opened on. */
 	perf = syscall(SYS_perf_event_open, &attr, -1, 0, -1, 0);
 	if (perf < 0 || ioctl(perf, PERF_EVENT_IOC_SET_BPF, loaded))
-		err(1, "cannot attach the program");
+		err(1, "cannot put the program on the tracepoint");
 }
 
 static int store(void *file, void *sample, size_t size)

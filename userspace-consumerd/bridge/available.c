@@ -54,10 +54,12 @@ int bridge_list(struct schema *catalog)
 	}
 
 	err = index_aliases(&aliases, catalog->channels);
-	while (!err && (name = strsep(&rest, "\n")))
+	while (!err && rest) {
+		name = strsep(&rest, "\n");
 		if (*name &&
 		    !hsearch_r((ENTRY){ .key = name }, FIND, &found, &aliases))
 			err = add_name(catalog, name);
+	}
 	hdestroy_r(&aliases);
 	free(text);
 	return err;

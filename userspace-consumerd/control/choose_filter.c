@@ -38,8 +38,7 @@ static int explain_misfit(const struct choices *choices,
 	char hint[NEAREST_NAME_SIZE + 32] = "";
 
 	for (size_t i = 0; i < choices->count; i++)
-		filter_for_each_field(choices->items[i].event, add_name,
-				      &names);
+		filter_visit_fields(choices->items[i].event, add_name, &names);
 	for (size_t i = 0; i < contexts->nr_events; i++)
 		nearest_offer(&names.nearest, contexts->events[i].name);
 

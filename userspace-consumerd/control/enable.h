@@ -13,8 +13,7 @@ struct event_request {
 	bool default_events; /* if there are no patterns */
 	const char *filter;
 	struct trigger_options trigger;
-	const char
-		*channel; /* NULL for the default; created if it is missing */
+	const char *channel; /* created if missing; NULL for the default */
 	struct buffer_options buffer;
 };
 

@@ -19,7 +19,7 @@ static int stream_fail(const struct stream *stream, int err, const char *action)
 }
 
 /* Just what the file holds, also after an error. */
-static int release(struct stream *stream)
+static int release_stored(struct stream *stream)
 {
 	__u64 next = stream->out.file.last.packet_seq_num + 1;
 	int err;
@@ -51,7 +51,7 @@ static int take_up_file(struct stream *stream)
 		err = MIN(stream->feed_index, 0);
 	}
 	sink_leave(stream->sink);
-	return err ?: release(stream);
+	return err ?: release_stored(stream);
 }
 
 int stream_open(struct stream *stream, struct sink *sink,
@@ -141,7 +141,7 @@ static int drain_batch(struct stream *stream, int most)
 	sink_enter(stream->sink);
 	count = gather(stream, packets, most, &size);
 	ret = count > 0 ? store(stream, packets, count, 0, 0) : count;
-	ret = release(stream) ?: ret;
+	ret = release_stored(stream) ?: ret;
 	sink_leave(stream->sink);
 
 	if (!count && !ret && sink_rotate(stream->sink, size) < 0)

@@ -30,8 +30,8 @@ int filter_compile(const struct filter *filter, const struct event *event,
  * Calls @visit for each name that a filter could use on this event's payload.
  * An array's first element stands for all of them.
  */
-void filter_for_each_field(const struct event *event,
-			   void (*visit)(const char *name, void *data),
-			   void *data);
+void filter_visit_fields(const struct event *event,
+			 void (*visit)(const char *name, void *data),
+			 void *data);
 
 #endif

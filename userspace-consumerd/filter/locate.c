@@ -331,9 +331,9 @@ static void list_children(struct listing *listing, const struct field *parent,
 	}
 }
 
-void filter_for_each_field(const struct event *event,
-			   void (*visit)(const char *name, void *data),
-			   void *data)
+void filter_visit_fields(const struct event *event,
+			 void (*visit)(const char *name, void *data),
+			 void *data)
 {
 	struct listing listing = { event, visit, data, "" };
 

@@ -24,7 +24,7 @@ bool flattened_detect(int fd)
 
 static int run_makedumpfile(int fd, const char *path, char *output)
 {
-	char *argv[] = { "makedumpfile", "-R", output, NULL };
+	char *const argv[] = { "makedumpfile", "-R", output, NULL };
 	posix_spawn_file_actions_t actions;
 	int error, status;
 	pid_t child;

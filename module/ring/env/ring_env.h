@@ -25,10 +25,10 @@
  * The same for a value that is used once, in arithmetic. The compiler may then
  * fold the load into that instruction, which it never does for READ_ONCE().
  */
-#define ring_load_operand(p)     \
-	({                       \
-		barrier();       \
-		data_race(*(p)); \
+#define ring_load_operand(p)                                        \
+	({                                                          \
+		barrier();                                          \
+		data_race(*(p)); /* an interrupt may store to it */ \
 	})
 #define ring_store(p, value)               \
 	do {                               \

@@ -30,7 +30,7 @@ struct runner {
 
 static void run_program(const char *program, char *path)
 {
-	char *argv[] = { (char *)program, path, NULL };
+	char *const argv[] = { (char *)program, path, NULL };
 	int status = 0, error;
 	pid_t pid;
 

@@ -30,7 +30,7 @@ static void add_symbols(const struct keeper *keeper, const char *name)
 
 static bool run_packer(const struct keeper *keeper, char *path)
 {
-	char *argv[] = { "ktrail", "pack", path, NULL };
+	char *const argv[] = { "ktrail", "pack", path, NULL };
 	int status = EXIT_FAILURE;
 	pid_t pid = fork();
 

@@ -29,7 +29,7 @@ struct job {
 	__u64 since;
 };
 
-static int set(struct job *job, const char *key, const char *value)
+static int set_text(struct job *job, const char *key, const char *value)
 {
 	const char *fault = schema_copy_setting(&job->capture.schema, key,
 						value);
@@ -42,7 +42,7 @@ static int set_time(struct job *job, const char *key, __u64 time)
 	char text[32];
 
 	snprintf(text, sizeof(text), "%llu", time + job->dir->clock_offset);
-	return set(job, key, text);
+	return set_text(job, key, text);
 }
 
 static int describe(struct job *job)
@@ -59,8 +59,8 @@ static int describe(struct job *job)
 	/* Readers would merge two snapshots that overlap, and choke. */
 	uuid_generate(schema->uuid);
 	state_declare(&job->state, schema);
-	return set(job, "snapshot_session", session) ?:
-		       set(job, "snapshot_cause", summary->cause);
+	return set_text(job, "snapshot_session", session) ?:
+		       set_text(job, "snapshot_cause", summary->cause);
 }
 
 static size_t packet_overhead(const struct job *job)
