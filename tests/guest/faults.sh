@@ -9,14 +9,15 @@
 
 # kill_consumers COUNT OPTION...: each at a seeded moment, some in their start.
 kill_consumers() {
-	local i
+	local i status
 
 	RANDOM=7
 	for ((i = 0; i < $1; i++)); do
 		ktrail-consumerd s -o trace --flush-period 5ms "${@:2}" &
 		sleep "0.$(printf %03d $((RANDOM % 300 + 60)))"
 		kill -KILL $!
-		wait $! && fail 'the consumer ended by itself' || (($? == 137))
+		wait $! && status=0 || status=$?
+		assert_eq "$status" 137 "the consumer's status"
 	done
 	assert_match '^s: running, .* no consumer attached' "$(ktrail status s)"
 }
@@ -24,7 +25,7 @@ kill_consumers() {
 finish_trace() {
 	stop_load
 	ktrail stop s
-	ktrail-consumerd s -o trace "$@"
+	ktrail-consumerd s -o trace
 	ktrail check trace
 	keep trace
 }
@@ -155,7 +156,7 @@ verify_disk_that_stays_full_is_a_failure_with_the_count() {
 	local recorded calls
 
 	recorded=$(decode_lossy trace | wc -l)
-	read -r _ calls <calls
+	calls=$(cut -d' ' -f2 calls)
 	assert_match "ends early: $recorded events recorded, $((calls - recorded)) lost" \
 		"$(<log)"
 }

@@ -94,7 +94,7 @@ test_bad_clients_stall_nothing_and_hold_no_memory() {
 	local list='\0\0\0\0\0\0\0\0\0\0\0\2\0\0\0\0'
 
 	connect+='\0\0\0\0\0\0\0\0\0\0\0\2\0\0\0\4\0\0\0\1'
-	create_session
+	create_session --buffer-size 4M
 	ktrail-consumerd s -o trace --live 127.0.0.1:5344 &
 	local consumer=$!
 	wait_for '[[ -s trace/metadata ]]'

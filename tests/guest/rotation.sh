@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2016
 # long: stuck_program max_size
 # Chunks: closing, deleting, packing and handing over.
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2016
 # long: 200_snapshots
 # timeout: 400
 # vm: --expect 'Oops: 0002'

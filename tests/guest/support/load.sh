@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2016
 # A numbered load on both CPUs, recorded by the session "s".
 
 # create_session OPTION...
