@@ -42,8 +42,8 @@ bool kt_scope_has(const struct kt_scope *scope, struct task_struct *subject)
  * This runs before the child does. A bit outlives its task, whose last events
  * come after its exit, and is cleared only when the number is used again.
  */
-static void fork_probe(void *data, struct task_struct *parent,
-		       struct task_struct *child)
+static void follow_fork(void *data, struct task_struct *parent,
+			struct task_struct *child)
 {
 	struct kt_scope *scope = data;
 	bool inside = scope->follow && has_pid(scope, parent);
@@ -78,7 +78,7 @@ static int choose_pids(struct kt_scope *scope,
 
 	if (!request->nr_pids)
 		return 0;
-	if (!fork || !KT_FITS(sched_process_fork, fork_probe))
+	if (!fork || !KT_FITS(sched_process_fork, follow_fork))
 		return -EOPNOTSUPP;
 	scope->follow = request->flags & KTRAIL_SCOPE_FOLLOW;
 	scope->pids = kvcalloc(BITS_TO_LONGS(PID_MAX_LIMIT), sizeof(long),
@@ -86,7 +86,7 @@ static int choose_pids(struct kt_scope *scope,
 	if (!scope->pids)
 		return -ENOMEM;
 
-	err = tracepoint_probe_register(fork, fork_probe, scope);
+	err = tracepoint_probe_register(fork, follow_fork, scope);
 	if (!err)
 		scope->fork = fork;
 	for (u32 i = 0; !err && i < request->nr_pids; i++)
@@ -155,7 +155,7 @@ void kt_scope_free(struct kt_scope *scope)
 	if (!scope)
 		return;
 	if (scope->fork) {
-		tracepoint_probe_unregister(scope->fork, fork_probe, scope);
+		tracepoint_probe_unregister(scope->fork, follow_fork, scope);
 		tracepoint_synchronize_unregister();
 	}
 	if (scope->cgroup)
