@@ -6,6 +6,7 @@
 #include <linux/capability.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -62,6 +63,25 @@ bool lockdown_forbids_tracing(struct diagnosis *why)
 	return true;
 }
 
+/* By its whole name: intel_oaktrail.ko is another module. */
+static bool lists_module(const char *path)
+{
+	FILE *file = fopen(path, "re");
+	bool found = false;
+	char *line = NULL;
+	size_t room = 0;
+
+	while (file && !found && getline(&line, &room, file) > 0) {
+		line[strcspn(line, ":")] = 0;
+		found = !strncmp(basename(line), "ktrail.ko",
+				 strlen("ktrail.ko"));
+	}
+	if (file)
+		fclose(file);
+	free(line);
+	return found;
+}
+
 /* Whether depmod has seen it, for a kernel whose release matches @releases. */
 static bool is_indexed(const char *releases)
 {
@@ -73,7 +93,7 @@ static bool is_indexed(const char *releases)
 		 releases);
 	glob(pattern, 0, NULL, &files);
 	for (size_t i = 0; i < files.gl_pathc && !found; i++)
-		found = text_file_has(files.gl_pathv[i], "/ktrail.ko");
+		found = lists_module(files.gl_pathv[i]);
 	globfree(&files);
 	return found;
 }
