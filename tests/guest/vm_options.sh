@@ -64,6 +64,6 @@ host_memory_outlives_a_panic_and_a_reset() {
 }
 
 host_missing_headers_are_named_with_their_package() {
-	expect_failure 1 'no kernel headers in .*/none; install them .*linux-headers' \
+	expect_failure 1 'no kernel headers in none; install them .*linux-headers' \
 		"$ROOT/scripts/build-module" --kdir none
 }

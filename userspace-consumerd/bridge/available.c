@@ -44,7 +44,7 @@ int bridge_list(struct schema *catalog)
 {
 	char *text = tracefs_instance_file_read(NULL, "available_events", NULL);
 	struct hsearch_data aliases = {};
-	char *rest = text, *name;
+	char *rest = text;
 	ENTRY *found;
 	int err;
 
@@ -55,10 +55,10 @@ int bridge_list(struct schema *catalog)
 
 	err = index_aliases(&aliases, catalog->channels);
 	while (!err && rest) {
-		name = strsep(&rest, "\n");
-		if (*name &&
-		    !hsearch_r((ENTRY){ .key = name }, FIND, &found, &aliases))
-			err = add_name(catalog, name);
+		ENTRY wanted = { .key = strsep(&rest, "\n") };
+
+		if (*wanted.key && !hsearch_r(wanted, FIND, &found, &aliases))
+			err = add_name(catalog, wanted.key);
 	}
 	hdestroy_r(&aliases);
 	free(text);
