@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
+# long: recipes_work
 # long: commands_that flight_recorder rotation_example
 # timeout: 300
 # The manual's commands, as they stand there.
