@@ -94,6 +94,19 @@ test_only_its_own_trace_is_resumed() {
 	[[ -s trace/metadata ]] || fail 'the refusal removed the trace'
 }
 
+test_refusal_to_resume_keeps_the_open_chunk() {
+	ktrail create s
+	ktrail-consumerd s -o trace --rotate &
+	wait_for '[[ -s trace/chunk-000001/metadata ]]'
+	kill -TERM $!
+	wait $!
+
+	mkdir trace/chunk-000002
+	seq 100 >trace/chunk-000002/kernel_0
+	expect_failure 1 'is damaged at byte 0' ktrail-consumerd s -o trace
+	assert_eq "$(<trace/chunk-000002/kernel_0)" "$(seq 100)"
+}
+
 # fill_and_free OPTION...
 fill_and_free() {
 	local round

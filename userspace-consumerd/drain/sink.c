@@ -224,7 +224,8 @@ static int finish_chunks(struct sink *sink, bool complete)
 	struct home *home = sink->home;
 	int err = 0;
 
-	if (!chunk_bytes(sink) && home->chunk > 1)
+	/* After a failure the chunk may hold files that were never counted. */
+	if (complete && !chunk_bytes(sink) && home->chunk > 1)
 		tree_remove(home->dir.fd, chunk_name(home->chunk, false).text);
 	else if (complete)
 		err = close_chunk(sink);
