@@ -117,30 +117,49 @@ static noinline void write_with_contexts(struct kt_event *event,
 		   (struct body){ context, payload, end - context, size });
 }
 
+/*
+ * An interrupt between the record and the freeze would be recorded behind it,
+ * and could even overwrite it. The raw form has no tracepoint of its own.
+ */
+static noinline void write_and_fire(struct kt_event *event, const void *payload,
+				    size_t size, const struct kt_origin *origin)
+{
+	u8 context[KT_CONTEXT_SIZE] kt_uninitialized;
+	u8 *end = kt_contexts_write(context, event->channel->contexts, origin);
+	const struct body body = { context, payload, end - context, size };
+	struct ktrail_ring *ring = kt_ring_of(event);
+	unsigned long flags;
+	u64 position;
+
+	raw_local_irq_save(flags);
+	position = READ_ONCE(ring->head);
+	write_slowly(event, &body);
+	kt_trigger_fire(event, ring_newest(ring), position);
+	raw_local_irq_restore(flags);
+}
+
 static noinline void emit_with_extras(struct kt_event *event,
 				      const void *payload, size_t size,
 				      const struct kt_origin *origin)
 {
-	struct ktrail_ring *ring = kt_ring_of(event);
-	u64 position = READ_ONCE(ring->head);
 	u8 extras = READ_ONCE(event->extras);
-	bool fires;
 
 	if (extras & KT_EXTRA_SCOPE &&
 	    !kt_scope_has(event->channel->session->scope,
 			  origin ? origin->subject : NULL))
 		return;
-	fires = extras & KT_EXTRA_TRIGGER &&
-		kt_filter_accepts(&event->condition, payload, size, origin);
-	if (!fires && !kt_filter_accepts(&event->filter, payload, size, origin))
+	if (extras & KT_EXTRA_TRIGGER &&
+	    kt_filter_accepts(&event->condition, payload, size, origin)) {
+		write_and_fire(event, payload, size, origin);
+		return;
+	}
+	if (!kt_filter_accepts(&event->filter, payload, size, origin))
 		return;
 
 	if (extras & KT_EXTRA_CONTEXTS)
 		write_with_contexts(event, payload, size, origin);
 	else
 		kt_write_plain(event, payload, size);
-	if (fires)
-		kt_trigger_fire(event, ring_newest(ring), position);
 }
 
 void kt_emit(struct kt_event *event, const void *payload, size_t size,

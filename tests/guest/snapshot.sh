@@ -181,6 +181,21 @@ verify_trigger_freezes_a_flood_with_its_event_inside() {
 		"$(decode trace | grep ' mark: ' | grep -o 'cpu_id = .')" | tail -n 1)"
 }
 
+test_no_interrupt_comes_between_a_trigger_and_its_freeze() {
+	load_test_module
+	ktrail create s --tracer-name ktrail --trigger test_numbered \
+		--trigger-filter 'context == 0 && cpu == 0 && number == 200'
+	ktrail start s
+	emit storm 300
+	ktrail snapshot s -o trace
+	keep trace
+}
+
+verify_no_interrupt_comes_between_a_trigger_and_its_freeze() {
+	assert_match ' context=0 cpu=0 number=200 ' \
+		"$(events | grep -E '^test_numbered cpu=0 context=[012] ' | tail -n 1)"
+}
+
 test_trigger_runs_on_for_the_time_given() {
 	create_session --trigger mark --run-on 300ms
 	ktrail-consumerd s -o out --daemon
