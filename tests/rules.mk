@@ -29,3 +29,13 @@ $(NATIVE): $(BUILD)/%: $(BUILD)/obj/%.o $(NATIVE_RING) $(LIB)
 	$(link) $(LIBS)
 
 unit-programs: $(NATIVE)
+
+# For QEMU, which supplies the symbols that it lacks.
+BENCH_PLUGIN	:= $(call objects,obj,tests/bench/plugin/watch.c)
+
+$(BENCH_PLUGIN): INCLUDES += -fPIC
+
+$(BUILD)/tests/watch.so: $(BENCH_PLUGIN)
+	$(link) -shared $(LIBS)
+
+unit-programs: $(BUILD)/tests/watch.so

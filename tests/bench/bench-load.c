@@ -4,6 +4,7 @@
  *
  * Runs a load whose every round causes two events, and prints how many
  * nanoseconds it took. With PACE, a round of "close" takes that many on average.
+ * "bench-load report" only asks plugin/watch.c for its report.
  */
 
 #include <err.h>
@@ -15,6 +16,8 @@
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+
+#include "plugin/marks.h"
 
 #define BURST 64
 
@@ -76,13 +79,14 @@ static long long ping_pong(long rounds)
 static long long send_to_self(long rounds)
 {
 	struct sockaddr_in self = { .sin_family = AF_INET,
-				    .sin_port = htons(4660),
 				    .sin_addr = { htonl(INADDR_LOOPBACK) } };
 	int fd = socket(AF_INET, SOCK_DGRAM, 0);
+	socklen_t size = sizeof(self);
 	long long start;
 	char byte = 0;
 
 	if (fd < 0 || bind(fd, (void *)&self, sizeof(self)) ||
+	    getsockname(fd, (void *)&self, &size) ||
 	    connect(fd, (void *)&self, sizeof(self)))
 		err(1, "socket");
 
@@ -102,12 +106,25 @@ static const struct {
 	{ "udp", send_to_self },
 };
 
+static int run_load(long long (*run)(long rounds), long rounds)
+{
+	long long time;
+
+	bench_mark(MARK_OPEN);
+	time = run(rounds);
+	bench_mark(MARK_CLOSE);
+	return printf("%lld\n", time) < 0;
+}
+
 int main(int argc, char **argv)
 {
+	if (argc == 2 && !strcmp(argv[1], "report")) {
+		bench_mark(MARK_REPORT);
+		return 0;
+	}
 	pace = argc > 3 ? atoll(argv[3]) : 0;
 	for (size_t i = 0; argc >= 3 && i < sizeof(loads) / sizeof(*loads); i++)
 		if (!strcmp(argv[1], loads[i].name) && atol(argv[2]) > 0)
-			return printf("%lld\n", loads[i].run(atol(argv[2]))) <
-			       0;
+			return run_load(loads[i].run, atol(argv[2]));
 	errx(2, "usage: bench-load switch|close|other|raw|udp ROUNDS [PACE]");
 }

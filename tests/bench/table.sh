@@ -15,21 +15,21 @@ udp     20000 net:netif_rx,net:net_dev_xmit = len,len"
 # Memory for the persistent session, within the guest's 1 GiB.
 RESERVE='memmap=32M$0x20000000 ktrail.persistent=32M@0x20000000'
 
-# Name; what it is measured for (c: counted instructions, t: time, r: rate); its
-# loads; its tracer in tracers/; and the arguments of that tracer's begin
-# function. Ratios are to ftrace, so it comes first.
+# Name; the initials of the parts that measure it; its loads; its tracer in
+# tracers/; and the arguments of that tracer's begin function. Ratios are to
+# ftrace, so it comes first.
 SETUPS="\
-ftrace            ct  all                  ftrace
-lttng             ct  switch,close         lttng  alone
-ktrail            ct  all                  ktrail alone
-ktrail-cycles     ct  switch,close         ktrail alone    --clock cycles
-trace-cmd         ctr switch,close         trace_cmd
-lttng-consumer    ctr switch,close         lttng  consumer
-perf              ctr switch,close         perf
-bpf               ctr switch,close         bpf
-ktrail-consumer   ctr switch,close         ktrail consumer
-ktrail-type2      c   switch,close         ktrail alone    --header-type 2
-ktrail-overwrite  c   switch,close         ktrail wrapping --overwrite
-ktrail-persistent c   switch,close         ktrail wrapping --overwrite --persistent
-ktrail-rejected   c   switch,close,raw,udp rejecting
-ktrail-unloaded   c   switch,close         unloaded"
+ftrace            ctp  all                  ftrace
+lttng             ct   switch,close         lttng  alone
+ktrail            ctps all                  ktrail alone
+ktrail-cycles     ct   switch,close         ktrail alone    --clock cycles
+trace-cmd         ctr  switch,close         trace_cmd
+lttng-consumer    ctr  switch,close         lttng  consumer
+perf              ctr  switch,close         perf
+bpf               ctr  switch,close         bpf
+ktrail-consumer   ctr  switch,close         ktrail consumer
+ktrail-type2      c    switch,close         ktrail alone    --header-type 2
+ktrail-overwrite  cs   switch,close         ktrail wrapping --overwrite
+ktrail-persistent c    switch,close         ktrail wrapping --overwrite --persistent
+ktrail-rejected   c    switch,close,raw,udp rejecting
+ktrail-unloaded   c    switch,close         unloaded"

@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * usage: qemu-system-x86_64 -plugin watch.so,profile=FILE | watch.so,sharing=FILE
+ *
+ * Watches the guest's kernel between the marks of marks.h. Each report is a line
+ * "report", then lines "ADDRESS COUNT" for the kernel's code at that address:
+ *
+ * profile	the instructions that it ran
+ * sharing	its writes to cache lines that another CPU has written too;
+ *		a third column has all its writes
+ */
+
+#include <glib.h>
+#include <inttypes.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "marks.h"
+
+#define MAX_CPUS 64
+#define CACHE_LINE 64
+
+/* Version 4 of QEMU's plugin interface, for which Debian ships no header. */
+struct block;
+struct instruction;
+struct physical;
+
+#define NO_REGISTERS 0
+#define WRITES 2
+
+typedef void on_run(unsigned int cpu, void *data);
+typedef void on_access(unsigned int cpu, uint32_t kind, uint64_t address,
+		       void *data);
+typedef void on_translation(uint64_t plugin, struct block *block);
+
+void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t plugin, on_translation *call);
+void qemu_plugin_register_vcpu_tb_exec_cb(struct block *block, on_run *call,
+					  int registers, void *data);
+void qemu_plugin_register_vcpu_insn_exec_cb(struct instruction *instruction,
+					    on_run *call, int registers,
+					    void *data);
+void qemu_plugin_register_vcpu_mem_cb(struct instruction *instruction,
+				      on_access *call, int registers,
+				      int accesses, void *data);
+size_t qemu_plugin_tb_n_insns(const struct block *block);
+struct instruction *qemu_plugin_tb_get_insn(const struct block *block, size_t i);
+uint64_t qemu_plugin_insn_vaddr(const struct instruction *instruction);
+size_t qemu_plugin_insn_data(const struct instruction *instruction, void *to,
+			     size_t size);
+struct physical *qemu_plugin_get_hwaddr(uint32_t kind, uint64_t address);
+uint64_t qemu_plugin_hwaddr_phys_addr(const struct physical *physical);
+
+int qemu_plugin_version = 4;
+
+/* A block of code, or one instruction's writes to one cache line. */
+struct tally {
+	uint64_t code;
+	uint64_t extent; /* the block's length in instructions, or the line */
+	uint64_t count;
+};
+
+static FILE *output;
+static bool sharing;
+static bool watched[MAX_CPUS];
+
+static GMutex lock;
+static GHashTable *tallies;
+static GHashTable *writers; /* from a line to a mask of CPUs */
+
+static guint hash_tally(const void *key)
+{
+	const struct tally *tally = key;
+
+	return tally->code * 31 + tally->extent;
+}
+
+static gboolean same_tally(const void *a, const void *b)
+{
+	return !memcmp(a, b, offsetof(struct tally, count));
+}
+
+static struct tally *find_tally(uint64_t code, uint64_t extent)
+{
+	struct tally key = { code, extent, 0 };
+	struct tally *tally = g_hash_table_lookup(tallies, &key);
+
+	if (!tally) {
+		tally = g_memdup2(&key, sizeof(key));
+		g_hash_table_add(tallies, tally);
+	}
+	return tally;
+}
+
+static uint64_t writers_of(uint64_t line)
+{
+	return (uintptr_t)g_hash_table_lookup(writers, (void *)line);
+}
+
+/* A profile is of one CPU, so this needs no lock. */
+static void count_block(unsigned int cpu, void *data)
+{
+	struct tally *tally = data;
+
+	if (watched[cpu])
+		tally->count += tally->extent;
+}
+
+static void count_write(unsigned int cpu, uint32_t kind, uint64_t address,
+			void *code)
+{
+	uint64_t line;
+
+	if (!watched[cpu])
+		return;
+	line = qemu_plugin_hwaddr_phys_addr(
+		       qemu_plugin_get_hwaddr(kind, address)) /
+	       CACHE_LINE;
+
+	g_mutex_lock(&lock);
+	find_tally((uintptr_t)code, line)->count++;
+	g_hash_table_insert(writers, (void *)line,
+			    (void *)(writers_of(line) | UINT64_C(1) << cpu));
+	g_mutex_unlock(&lock);
+}
+
+static void report_tally(void *key, void *value, void *unused)
+{
+	struct tally *tally = key;
+	uint64_t cpus = writers_of(tally->extent);
+
+	if (!tally->count)
+		return;
+	fprintf(output, "%" PRIx64, tally->code);
+	if (sharing)
+		fprintf(output, " %" PRIu64, cpus & (cpus - 1) ? tally->count : 0);
+	fprintf(output, " %" PRIu64 "\n", tally->count);
+	tally->count = 0;
+}
+
+static void obey(unsigned int cpu, void *mark)
+{
+	watched[cpu] = (uintptr_t)mark == MARK_OPEN;
+	if ((uintptr_t)mark != MARK_REPORT)
+		return;
+
+	g_mutex_lock(&lock);
+	fputs("report\n", output);
+	g_hash_table_foreach(tallies, report_tally, NULL);
+	g_hash_table_remove_all(writers);
+	fflush(output);
+	g_mutex_unlock(&lock);
+}
+
+static void look_for_mark(struct instruction *instruction)
+{
+	uint8_t bytes[sizeof(MARK_OPCODE) - 1 + sizeof(uint32_t)] = {};
+	uint32_t mark;
+
+	qemu_plugin_insn_data(instruction, bytes, sizeof(bytes));
+	memcpy(&mark, bytes + strlen(MARK_OPCODE), sizeof(mark));
+	if (!memcmp(bytes, MARK_OPCODE, strlen(MARK_OPCODE)) &&
+	    mark >= MARK_OPEN && mark <= MARK_REPORT)
+		qemu_plugin_register_vcpu_insn_exec_cb(
+			instruction, obey, NO_REGISTERS, (void *)(uintptr_t)mark);
+}
+
+static void instrument(uint64_t plugin, struct block *block)
+{
+	uint64_t start = qemu_plugin_insn_vaddr(qemu_plugin_tb_get_insn(block, 0));
+	size_t length = qemu_plugin_tb_n_insns(block);
+	bool in_kernel = start >> 63;
+
+	for (size_t i = 0; i < length; i++) {
+		struct instruction *each = qemu_plugin_tb_get_insn(block, i);
+
+		if (!in_kernel)
+			look_for_mark(each);
+		else if (sharing)
+			qemu_plugin_register_vcpu_mem_cb(
+				each, count_write, NO_REGISTERS, WRITES,
+				(void *)qemu_plugin_insn_vaddr(each));
+	}
+	if (in_kernel && !sharing) {
+		g_mutex_lock(&lock);
+		qemu_plugin_register_vcpu_tb_exec_cb(block, count_block,
+						     NO_REGISTERS,
+						     find_tally(start, length));
+		g_mutex_unlock(&lock);
+	}
+}
+
+int qemu_plugin_install(uint64_t plugin, const void *info, int argc, char **argv)
+{
+	const char *path = argc == 1 ? strchr(argv[0], '=') : NULL;
+
+	output = path ? fopen(path + 1, "w") : NULL;
+	if (!output) {
+		fputs("watch.so needs profile=FILE or sharing=FILE, with a writable FILE\n",
+		      stderr);
+		return -1;
+	}
+	sharing = g_str_has_prefix(argv[0], "sharing=");
+	tallies = g_hash_table_new(hash_tally, same_tally);
+	writers = g_hash_table_new(NULL, NULL);
+	qemu_plugin_register_vcpu_tb_trans_cb(plugin, instrument);
+	return 0;
+}
