@@ -9,14 +9,14 @@ ccflags-remove-y := $(CC_FLAGS_FTRACE)
 obj-m := ktrail.o
 
 ktrail-y := $(addprefix module/, \
-	main.o clock.o device.o session.o channel.o stream.o schema.o record.o \
-	reply.o stream_file.o trigger.o crash.o)
+	main.o clock.o monotonic.o device.o session.o channel.o stream.o \
+	schema.o record.o reply.o stream_file.o trigger.o crash.o)
 ktrail-y += $(addprefix module/ring/, ring.o area.o region.o)
 ktrail-y += $(addprefix module/events/, \
 	catalog.o event.o emit.o native.o \
-	sched.o irq.o timer.o block.o net.o memory.o power.o \
+	sched.o irq.o timer.o block.o net.o memory.o power.o rcu.o \
 	syscall.o syscall_types.o user_string.o statedump.o trouble.o \
-	driver.o declaration.o layout.o encode.o mark.o bridge.o tap.o \
+	driver.o declaration.o layout.o encode.o mark.o bridge.o recipe.o tap.o \
 	filter.o filter_program.o context.o scope.o)
 
 ifeq ($(KTRAIL_TESTS),y)

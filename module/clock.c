@@ -94,6 +94,7 @@ static void settle(struct kt_clock *clock)
 /* Registering reports a step, which covers the time since the last watch. */
 void kt_clock_watch(struct kt_clock *clock)
 {
+	kt_monotonic_get();
 	pvclock_gtod_register_notifier(&clock->notifier);
 	settle(clock);
 }
@@ -101,5 +102,6 @@ void kt_clock_watch(struct kt_clock *clock)
 void kt_clock_unwatch(struct kt_clock *clock)
 {
 	pvclock_gtod_unregister_notifier(&clock->notifier);
+	kt_monotonic_put();
 	settle(clock);
 }

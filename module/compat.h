@@ -32,8 +32,9 @@
 #define kt_probe_enter() preempt_disable_notrace()
 #define kt_probe_exit() preempt_enable_notrace()
 #else
-#define kt_probe_enter() barrier()
-#define kt_probe_exit() barrier()
+/* Not even a barrier, which would turn a probe's last jump into a call. */
+#define kt_probe_enter() ((void)0)
+#define kt_probe_exit() ((void)0)
 #endif
 
 #ifdef try_cmpxchg_local
@@ -163,10 +164,17 @@ static __always_inline u64 kt_syscall_arg(struct pt_regs *regs, int i)
  */
 #ifdef CONFIG_X86_64
 #include <asm/tsc.h>
+#define KT_HAVE_CYCLES true
 #define kt_cycles() rdtsc()
+#define kt_cycles_ordered() rdtsc_ordered()
+#define kt_reads_cycles(source) \
+	((source)->vdso_clock_mode == VDSO_CLOCKMODE_TSC)
 #define kt_cycles_khz() (check_tsc_unstable() ? 0 : tsc_khz)
 #else
+#define KT_HAVE_CYCLES false
 #define kt_cycles() 0
+#define kt_cycles_ordered() 0
+#define kt_reads_cycles(source) false
 #define kt_cycles_khz() 0
 #endif
 

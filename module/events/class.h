@@ -60,7 +60,10 @@
 		KTRAIL_MAP(KT_DESCRIBE, __VA_ARGS__) {} \
 	}
 
-/* For an event about @task, which then counts for the session's scope. */
+/*
+ * For an event about @task, which then counts for the session's scope. Each way
+ * is a function, so that it saves only the registers that it needs.
+ */
 #define KT_TASK_CLASS(name, task, proto, args, ...) \
 	KT_FIELDS(name, proto, __VA_ARGS__); \
 	enum { \
@@ -71,21 +74,33 @@
 	{ \
 		const struct kt_origin origin = { .subject = (task) }; \
 		\
-		if (!name##_fixed || \
-		    !kt_write_filtered(event, name##_size, name##_fill, \
+		kt_write_copy_from(&origin, event, name##_fill, KT_LIST args); \
+	} \
+	static noinline void name##_filtered(struct kt_event *event, \
+					     KT_LIST proto) \
+	{ \
+		if (!kt_write_filtered(event, name##_size, name##_fill, \
 				       KT_LIST args)) \
-			kt_write_copy_from(&origin, event, name##_fill, \
-					   KT_LIST args); \
+			name##_copy(event, KT_LIST args); \
+	} \
+	static noinline void name##_in_place(struct kt_event *event, \
+					     KT_LIST proto) \
+	{ \
+		if (!kt_write_in_place(event, name##_size, name##_fill, \
+				       KT_LIST args)) \
+			name##_copy(event, KT_LIST args); \
 	} \
 	static void name##_probe(void *data, KT_LIST proto) \
 	{ \
 		struct kt_event *event = data; \
 		\
 		kt_probe_enter(); \
-		if (!name##_fixed || \
-		    !kt_write_in_place(event, name##_size, name##_fill, \
-				       KT_LIST args)) \
+		if (!name##_fixed) \
 			name##_copy(event, KT_LIST args); \
+		else if (kt_event_filtered(event)) \
+			name##_filtered(event, KT_LIST args); \
+		else \
+			name##_in_place(event, KT_LIST args); \
 		kt_probe_exit(); \
 	} \
 	static_assert(true)

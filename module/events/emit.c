@@ -169,11 +169,10 @@ void kt_emit(struct kt_event *event, const void *payload, size_t size,
 
 	/* A filter alone is common, and what it rejects should cost little. */
 	if (extras == KT_EXTRA_FILTER) {
-		const struct kt_filter *filter =
-			rcu_dereference_raw(event->filter);
+		const struct kt_quick_test *tests = kt_quick_tests(event);
 
-		if (filter && !filter->program) {
-			if (kt_quick_run(filter->quick, payload, size))
+		if (tests) {
+			if (kt_quick_run(tests, payload, size))
 				kt_write_plain(event, payload, size);
 			return;
 		}

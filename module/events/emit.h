@@ -46,20 +46,31 @@ void *kt_put_string(void *at, const char *text, size_t size);
 
 void kt_publish(struct kt_event *event);
 
+static __always_inline void kt_copy_ends(void *to, const void *from,
+					 size_t size, size_t each)
+{
+	__builtin_memcpy(to, from, each);
+	__builtin_memcpy(to + size - each, from + size - each, each);
+}
+
 /* memcpy() with no call, for the few words of a payload. Returns the end. */
 static __always_inline void *kt_copy(void *to, const void *from, size_t size)
 {
-	if (likely(size >= 8)) {
-		/* The last word may overlap the one before. */
-		for (size_t i = 0; i < size - 8; i += 8)
+	/* The moves may overlap. */
+	if (likely(size - 8 <= 8)) {
+		kt_copy_ends(to, from, size, 8);
+	} else if (size > 32) {
+		kt_copy_ends(to, from, size, 32);
+		for (size_t i = 32; unlikely(i < size - 32); i += 8)
 			__builtin_memcpy(to + i, from + i, 8);
-		__builtin_memcpy(to + size - 8, from + size - 8, 8);
+	} else if (size > 16) {
+		kt_copy_ends(to, from, size, 16);
 	} else if (size >= 4) {
-		__builtin_memcpy(to, from, 4);
-		__builtin_memcpy(to + size - 4, from + size - 4, 4);
-	} else {
-		for (size_t i = 0; i < size; i++)
-			((u8 *)to)[i] = ((const u8 *)from)[i];
+		kt_copy_ends(to, from, size, 4);
+	} else if (size >= 2) {
+		kt_copy_ends(to, from, size, 2);
+	} else if (size) {
+		__builtin_memcpy(to, from, 1);
 	}
 	return to + size;
 }
@@ -140,7 +151,7 @@ static __always_inline void kt_commit(struct kt_event *event,
 			(mode)&KT_MODE_CYCLES ?                             \
 				ring_scaled_cycles(                         \
 					kt_ring_of(event)->private_clock) : \
-				ktime_get_mono_fast_ns();                   \
+				kt_monotonic_ns();                          \
 		struct kt_slot __slot;                                      \
 		bool __ok = kt_try_reserve(event, (mode) & ~KT_MODE_CYCLES, \
 					   __now, size, &__slot);           \
@@ -180,26 +191,32 @@ static __always_inline void kt_commit(struct kt_event *event,
 /* The largest payload that kt_write_filtered() takes. */
 #define KT_SMALL_PAYLOAD 128
 
+/* The tests of an event's filter, if it has one in the quick form. */
+static __always_inline const struct kt_quick_test *
+kt_quick_tests(struct kt_event *event)
+{
+	const struct kt_filter *filter = rcu_dereference_raw(event->filter);
+
+	return likely(filter && !filter->program) ? filter->quick : NULL;
+}
+
 /*
- * As kt_write_in_place(), for an event whose one extra is a quick filter. The
- * payload is built on the stack, so that rejecting it costs less than writing.
+ * As kt_write_in_place(), for an event in KT_MODE_FILTERED. The payload is built
+ * on the stack, so that rejecting it costs less than writing.
  */
-#define kt_write_filtered(event, size, fill, ...)                           \
-	({                                                                  \
-		const struct kt_filter *__filter =                          \
-			rcu_dereference_raw((event)->filter);               \
-		bool __done = kt_event_filtered(event) && __filter &&       \
-			      !__filter->program &&                         \
-			      (size) <= KT_SMALL_PAYLOAD;                   \
-		u8 __payload[KT_SMALL_PAYLOAD +                             \
-			     KT_PAYLOAD_SLACK] kt_uninitialized;            \
-                                                                            \
-		if (__done) {                                               \
-			fill(__payload, __VA_ARGS__);                       \
-			if (kt_quick_run(__filter->quick, __payload, size)) \
-				kt_write_plain(event, __payload, size);     \
-		}                                                           \
-		__done;                                                     \
+#define kt_write_filtered(event, size, fill, ...)                            \
+	({                                                                   \
+		const struct kt_quick_test *__tests = kt_quick_tests(event); \
+		bool __done = __tests && (size) <= KT_SMALL_PAYLOAD;         \
+		u8 __payload[KT_SMALL_PAYLOAD +                              \
+			     KT_PAYLOAD_SLACK] kt_uninitialized;             \
+                                                                             \
+		if (likely(__done)) {                                        \
+			fill(__payload, __VA_ARGS__);                        \
+			if (kt_quick_run(__tests, __payload, size))          \
+				kt_write_plain(event, __payload, size);      \
+		}                                                            \
+		__done;                                                      \
 	})
 
 /* Has fill(at, ...) build the payload and return its end, then emits it. */

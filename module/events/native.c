@@ -70,7 +70,7 @@ int kt_native_init(void)
 	static const struct kt_native *const tables[] = {
 		kt_sched_events, kt_irq_events, kt_timer_events,
 		kt_block_events, kt_net_events, kt_memory_events,
-		kt_power_events,
+		kt_power_events, kt_rcu_events,
 	};
 	int err = 0;
 

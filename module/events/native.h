@@ -59,6 +59,7 @@ extern const struct kt_native kt_block_events[];
 extern const struct kt_native kt_net_events[];
 extern const struct kt_native kt_memory_events[];
 extern const struct kt_native kt_power_events[];
+extern const struct kt_native kt_rcu_events[];
 
 int kt_native_init(void);
 int kt_native_add(const struct kt_native *table, u32 type_flags);

@@ -269,16 +269,22 @@ static __always_inline bool is_ignored(struct kt_syscalls *set)
 	return unlikely(current->tgid == READ_ONCE(set->ignored));
 }
 
-static __always_inline bool enter_in_place(struct kt_event *event,
-					   struct pt_regs *regs)
+/* Each way is a function, so that it saves only the registers that it needs. */
+static noinline void enter_in_place(struct kt_syscalls *set,
+				    struct pt_regs *regs, long id,
+				    struct kt_event *event)
 {
-	return kt_write_in_place(event, event->syscall.size, put_numbers, event,
-				 regs);
+	if (!kt_write_in_place(event, event->syscall.size, put_numbers, event,
+			       regs))
+		enter_slowly(set, regs, id);
 }
 
-static __always_inline bool exit_in_place(struct kt_event *event, long ret)
+static noinline void exit_in_place(struct kt_syscalls *set,
+				   struct pt_regs *regs, long ret,
+				   struct kt_event *event)
 {
-	return kt_write_in_place(event, sizeof(s64), put_ret, ret);
+	if (!kt_write_in_place(event, sizeof(s64), put_ret, ret))
+		exit_slowly(set, regs, ret);
 }
 
 static noinline void enter_filtered(struct kt_syscalls *set,
@@ -302,17 +308,19 @@ static void enter_probe(void *data, struct pt_regs *regs, long id)
 {
 	struct kt_syscalls *set = data;
 	struct kt_event *event;
+	u8 mode;
 
 	if (is_ignored(set))
 		return;
 	kt_probe_enter();
 	event = is_native(id) ? slot_of(set->entry, id) : &unnamed;
-	if (!enter_in_place(event, regs) && kt_event_on(event)) {
-		if (kt_event_filtered(event))
-			enter_filtered(set, regs, id, event);
-		else
-			enter_slowly(set, regs, id);
-	}
+	mode = READ_ONCE(event->mode);
+	if (mode > KT_MODE_FILTERED)
+		enter_in_place(set, regs, id, event);
+	else if (mode == KT_MODE_FILTERED)
+		enter_filtered(set, regs, id, event);
+	else if (mode != KT_MODE_OFF)
+		enter_slowly(set, regs, id);
 	kt_probe_exit();
 }
 
@@ -321,19 +329,20 @@ static void exit_probe(void *data, struct pt_regs *regs, long ret)
 	long id = syscall_get_nr(current, regs);
 	struct kt_syscalls *set = data;
 	struct kt_event *event;
+	u8 mode;
 
 	if (is_ignored(set))
 		return;
 	kt_probe_enter();
 	event = is_native(id) ? slot_of(set->exit, id) : &unnamed;
+	mode = READ_ONCE(event->mode);
+	if (mode > KT_MODE_FILTERED)
+		exit_in_place(set, regs, ret, event);
+	else if (mode == KT_MODE_FILTERED)
+		exit_filtered(set, regs, ret, event);
 	/* A late string is due even if the exit itself is not recorded. */
-	if (!exit_in_place(event, ret) &&
-	    (kt_event_on(event) || atomic_read(&set->nr_pending))) {
-		if (kt_event_filtered(event))
-			exit_filtered(set, regs, ret, event);
-		else
-			exit_slowly(set, regs, ret);
-	}
+	else if (mode != KT_MODE_OFF || atomic_read(&set->nr_pending))
+		exit_slowly(set, regs, ret);
 	kt_probe_exit();
 }
 

@@ -11,7 +11,7 @@
 COMPARED=(
 	raw_syscalls:sys_exit signal:signal_{generate,deliver}
 	task:task_{newtask,rename} sched:sched_{process_wait,stat_runtime}
-	exceptions:page_fault_{user,kernel} kmem:{kmalloc,kfree}
+	exceptions:page_fault_{user,kernel} kmem:{kmem_cache_free,rss_stat}
 	mmap:{vm_unmapped_area,exit_mmap} oom:oom_score_adj_update
 	filelock:{flock_lock_inode,locks_get_lock_context}
 	sock:inet_sock_set_state tcp:{tcp_destroy_sock,tcp_probe}
@@ -43,6 +43,34 @@ verify_values_and_counts_equal_ftraces() {
 	(($(wc -l <counts) >= 30)) || fail "too few events: $(<counts)"
 	(($(cut -d: -f1 counts | sort -u | wc -l) >= 10))
 	decode1 trace >/dev/null
+}
+
+# Only an event with no context is written in place. The probes add every length
+# of string, and of the fields on either side of it.
+test_events_written_in_place_equal_those_that_are_copied() {
+	local events=("${COMPARED[@]}" 'kprobe:do_sys_openat2 path=+0($arg2):ustring'
+		'kprobe:do_faccessat a=$arg1:u8 path=+0($arg2):ustring b=$arg3:u16 c=$arg1:u8')
+
+	ktrail create outer --buffer-size 8M --tracer-name ktrail
+	ktrail enable outer "${events[@]}"
+	ktrail start outer
+	record -F -c tid "${events[@]/#/--event=}" -- bash -c 'mixed_load
+		for ((i = 0; i < 90; i++)); do
+			path+=$((i % 10))
+			true 2>/dev/null <"$path" || [[ -x $path ]]
+		done; true'
+	ktrail stop outer
+	ktrail-consumerd outer -o outer
+	keep outer
+}
+
+verify_events_written_in_place_equal_those_that_are_copied() {
+	events | sed 's/ tid=[0-9]*//' | LC_ALL=C sort >copied
+	decode outer --no-delta | flatten | LC_ALL=C sort >in_place
+	assert_eq "$(LC_ALL=C comm -23 copied in_place | sed -n '/^[a-z_0-9]*:/p')" ''
+	assert_eq "$(grep -oE 'openat2 .* path="[0-9]+"' copied | cut -d'"' -f2 |
+		sort -u | wc -l)" 90
+	grep -qE 'faccessat .* a=156 path="[0-9]{90}" b=1 c=156$' copied
 }
 
 test_arrays_masks_and_symbols_get_their_types() {

@@ -122,14 +122,37 @@ test_time_is_right_after_a_long_silence() {
 	keep s t
 }
 
-# Each stamp lies between its own event's reading of the clock and the next's.
+# stamps_are_exact TRACE COUNT: each lies between its own event's reading of the
+# kernel's clock and the next's.
+stamps_are_exact() {
+	decode "$1" --clock-cycles | awk -F'[][ ]+' -v count="$2" '
+		$2 < $(NF - 1) || $(NF - 1) < stamp { print; wrong = 1 }
+		{ stamp = $2 + 0 }
+		END { exit wrong || NR != count }'
+}
+
 verify_time_is_right_after_a_long_silence() {
-	for session in s t; do
-		decode "$session" --clock-cycles | awk -F'[][ ]+' '
-			$2 < $(NF - 1) || $(NF - 1) < stamp { print; wrong = 1 }
-			{ stamp = $2 + 0 }
-			END { exit wrong || NR != 10 }'
-	done
+	stamps_are_exact s 10
+	stamps_are_exact t 10
+}
+
+test_time_follows_slews_steps_and_other_clock_sources() {
+	local source=/sys/devices/system/clocksource/clocksource0/current_clocksource
+
+	load_test_module
+	record -e test_clock -- taskset -c 0 bash -ec 'clocks() { emit clocks 300; }
+		clocks
+		for ppm in 500 -500 0; do provoke slew $ppm; clocks; done
+		date -s "1 minute" >/dev/null; clocks
+		for name in acpi_pm "$(<$0)"; do
+			echo "$name" >$0
+			[[ $(<$0) == "$name" ]]
+			clocks
+		done' "$source"
+}
+
+verify_time_follows_slews_steps_and_other_clock_sources() {
+	stamps_are_exact trace 2100
 }
 
 test_null_string_is_recorded_as_such() {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Events from the task that asks for them. */
 
+#include <linux/delay.h>
 #include <linux/cpuhotplug.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
@@ -48,6 +49,17 @@ static int emit_empty(u64 count)
 static int emit_clock(u64 unused)
 {
 	ktrail_emit(&test_clock, ktime_get_ns());
+	return 0;
+}
+
+/* Over many ticks, each of which changes the clock's terms. */
+static int emit_clocks(u64 count)
+{
+	while (count--) {
+		emit_clock(0);
+		udelay(100);
+		cond_resched();
+	}
 	return 0;
 }
 
@@ -132,8 +144,8 @@ const struct test_part single_part = {
 			      &test_counted),
 	.commands = TEST_COMMANDS(
 		{ "sized", emit_sized }, { "empty", emit_empty },
-		{ "clock", emit_clock }, { "counted", emit_counted },
-		{ "many", emit_many },
+		{ "clock", emit_clock }, { "clocks", emit_clocks },
+		{ "counted", emit_counted }, { "many", emit_many },
 		{ "counted_when_dying", emit_when_dying }),
 	.init = single_init,
 	.exit = single_exit,

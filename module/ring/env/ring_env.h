@@ -13,6 +13,7 @@
 #include <asm/page.h>
 
 #include "compat.h"
+#include "monotonic.h"
 
 #define RING_DATA_OFFSET PAGE_SIZE
 
@@ -74,7 +75,7 @@ static __always_inline u64 ring_scaled_cycles(const u64 *clock)
 
 static __always_inline u64 ring_read_clock(const u64 *clock)
 {
-	return clock[0] ? ring_scaled_cycles(clock) : ktime_get_mono_fast_ns();
+	return clock[0] ? ring_scaled_cycles(clock) : kt_monotonic_ns();
 }
 
 #define ring_clock(ring) ring_read_clock((ring)->private_clock)

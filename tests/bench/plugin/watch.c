@@ -34,7 +34,8 @@ typedef void on_access(unsigned int cpu, uint32_t kind, uint64_t address,
 		       void *data);
 typedef void on_translation(uint64_t plugin, struct block *block);
 
-void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t plugin, on_translation *call);
+void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t plugin,
+					   on_translation *call);
 void qemu_plugin_register_vcpu_tb_exec_cb(struct block *block, on_run *call,
 					  int registers, void *data);
 void qemu_plugin_register_vcpu_insn_exec_cb(struct instruction *instruction,
@@ -44,7 +45,8 @@ void qemu_plugin_register_vcpu_mem_cb(struct instruction *instruction,
 				      on_access *call, int registers,
 				      int accesses, void *data);
 size_t qemu_plugin_tb_n_insns(const struct block *block);
-struct instruction *qemu_plugin_tb_get_insn(const struct block *block, size_t i);
+struct instruction *qemu_plugin_tb_get_insn(const struct block *block,
+					    size_t i);
 uint64_t qemu_plugin_insn_vaddr(const struct instruction *instruction);
 size_t qemu_plugin_insn_data(const struct instruction *instruction, void *to,
 			     size_t size);
@@ -133,7 +135,8 @@ static void report_tally(void *key, void *value, void *unused)
 		return;
 	fprintf(output, "%" PRIx64, tally->code);
 	if (sharing)
-		fprintf(output, " %" PRIu64, cpus & (cpus - 1) ? tally->count : 0);
+		fprintf(output, " %" PRIu64,
+			cpus & (cpus - 1) ? tally->count : 0);
 	fprintf(output, " %" PRIu64 "\n", tally->count);
 	tally->count = 0;
 }
@@ -161,13 +164,15 @@ static void look_for_mark(struct instruction *instruction)
 	memcpy(&mark, bytes + strlen(MARK_OPCODE), sizeof(mark));
 	if (!memcmp(bytes, MARK_OPCODE, strlen(MARK_OPCODE)) &&
 	    mark >= MARK_OPEN && mark <= MARK_REPORT)
-		qemu_plugin_register_vcpu_insn_exec_cb(
-			instruction, obey, NO_REGISTERS, (void *)(uintptr_t)mark);
+		qemu_plugin_register_vcpu_insn_exec_cb(instruction, obey,
+						       NO_REGISTERS,
+						       (void *)(uintptr_t)mark);
 }
 
 static void instrument(uint64_t plugin, struct block *block)
 {
-	uint64_t start = qemu_plugin_insn_vaddr(qemu_plugin_tb_get_insn(block, 0));
+	uint64_t start =
+		qemu_plugin_insn_vaddr(qemu_plugin_tb_get_insn(block, 0));
 	size_t length = qemu_plugin_tb_n_insns(block);
 	bool in_kernel = start >> 63;
 
@@ -190,7 +195,8 @@ static void instrument(uint64_t plugin, struct block *block)
 	}
 }
 
-int qemu_plugin_install(uint64_t plugin, const void *info, int argc, char **argv)
+int qemu_plugin_install(uint64_t plugin, const void *info, int argc,
+			char **argv)
 {
 	const char *path = argc == 1 ? strchr(argv[0], '=') : NULL;
 

@@ -29,6 +29,8 @@ ktrail_end() {
 	wait "$consumer"
 	[[ $manner == wrapping ]] || bytes=$(cat trace/kernel_* | wc -c)
 	ktrail destroy bench
+	# Bridged events are released later, and until then would slow the next run.
+	[[ $our_events != *:* ]] || sleep 2
 }
 
 # Each event's field is compared with a value that it never has.

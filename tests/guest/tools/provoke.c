@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * usage: provoke boost | provoke merge DEVICE
+ * usage: provoke boost | provoke merge DEVICE | provoke slew PPM
  *
  * Causes kernel events that no shell command does.
  */
@@ -11,8 +11,10 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
+#include <sys/timex.h>
 #include <unistd.h>
 
 static void *take(void *mutex)
@@ -73,13 +75,24 @@ static void merge(const char *device)
 		err(1, "cannot write to %s", device);
 }
 
+/* Changes the clock's rate, as NTP does. */
+static void slew(long ppm)
+{
+	struct timex change = { .modes = ADJ_FREQUENCY, .freq = ppm * 65536 };
+
+	if (adjtimex(&change) < 0)
+		err(1, "adjtimex");
+}
+
 int main(int argc, char **argv)
 {
 	if (argc == 2 && !strcmp(argv[1], "boost"))
 		boost();
+	else if (argc == 3 && !strcmp(argv[1], "slew"))
+		slew(atol(argv[2]));
 	else if (argc == 3 && !strcmp(argv[1], "merge"))
 		merge(argv[2]);
 	else
-		errx(2, "usage: provoke boost | provoke merge DEVICE");
+		errx(2, "usage: provoke boost | merge DEVICE | slew PPM");
 	return 0;
 }
