@@ -146,16 +146,20 @@ verify_packets_have_their_ip_and_transport_headers() {
 	assert_eq "$(decode1 trace | wc -l)" "$(wc -l <text)"
 }
 
-test_pages_and_cpu_frequency_are_recorded() {
+test_memory_rcu_and_cpu_frequency_are_recorded() {
 	load_test_module
-	record -e 'kmem_*,power_*' -- bash -c 'emit frequency 1234000; /bin/true'
+	record -e 'kmem_*,rcu_utilization,power_*' -- bash -c '
+		emit frequency 1234000; emit allocate 3001; /bin/true'
 }
 
-verify_pages_and_cpu_frequency_are_recorded() {
+verify_memory_rcu_and_cpu_frequency_are_recorded() {
 	events >text
 	has '^power_cpu_frequency cpu=. state=1234000 cpu_id=1$'
 	has "^kmem_mm_page_alloc cpu=. page=$POINTER pfn=[0-9]{3,6} order=0 gfp_flags=\w+ migratetype=[0-2]$"
 	has "^kmem_mm_page_free cpu=. page=$POINTER pfn=[0-9]{3,6} order=0$"
+	has '^rcu_utilization cpu=. s="Start context switch"$'
+	object=$(grep -m 1 -oP " ptr=$POINTER(?= bytes_req=3001 bytes_alloc=4096 gfp_flags=0xCC0 node=-1$)" text)
+	has "^kmem_kfree cpu=. call_site=$POINTER$object$"
 }
 
 test_state_dump_lists_processes_and_devices() {

@@ -2,6 +2,7 @@
 /* Fires the kernel's tracepoints that no workload in a guest reaches. */
 
 #include <linux/preempt.h>
+#include <linux/slab.h>
 
 #include <asm/irq_vectors.h>
 
@@ -35,7 +36,16 @@ static int report_frequency(u64 khz)
 	return 0;
 }
 
+static int allocate(u64 size)
+{
+	void *object = kmalloc(size, GFP_KERNEL);
+
+	kfree(object);
+	return object ? 0 : -ENOMEM;
+}
+
 const struct test_part rare_part = {
 	.commands = TEST_COMMANDS({ "vectors", raise_vectors },
-				  { "frequency", report_frequency }),
+				  { "frequency", report_frequency },
+				  { "allocate", allocate }),
 };

@@ -78,7 +78,7 @@ after_reboot() {
 		dpkg --purge ktrail ktrail-dkms
 	fi
 	[[ ! -d /sys/module/ktrail ]] || fail "the module is still loaded"
-	! grep ktrail /lib/modules/*/modules.dep || fail "modprobe still knows it"
+	! grep -w ktrail /lib/modules/*/modules.dep || fail "modprobe still knows it"
 	cp -r $STORE store
 	find / -xdev >/tmp/files
 	cp /tmp/files files.after
