@@ -104,7 +104,7 @@ guest_boot() {
 
 	limited 0 "$ROOT/scripts/vm" --share "$dir" --console "$dir/console" \
 		--timeout $((900 + ${limit:-0})) "${options[@]}" -- \
-		ROOT="$ROOT" BUILD="$BUILD" KTRAIL_ALL="$all" \
+		ROOT="$ROOT" BUILD="$BUILD" \
 		KTRAIL_SOAK_SECONDS="${KTRAIL_SOAK_SECONDS-}" \
 		KTRAIL_SEED="${KTRAIL_SEED-}" \
 		"$ROOT/scripts/test/in-guest" "$file" "${limit:-120}" "$@" \

@@ -121,3 +121,18 @@ test_lockdown_closes_the_device() {
 	# The harness could not ask it for its sessions.
 	rm /dev/ktrail
 }
+
+# Indirect branch tracking faults on a call to an address that does not start
+# with endbr64, as an unexported function's may not.
+host_module_calls_no_address_that_is_closed_to_it() {
+	local ko
+
+	ko=$("$ROOT/scripts/build-module" --kernel 6.12 KTRAIL_TESTS=y)/ktrail.ko
+	nm --undefined-only "$ko" >imports
+	grep -q tracepoint_probe_register imports
+	assert_eq "$(sed -nE '/kallsyms|register_k(ret)?probe|symbol_get/p' imports)" ''
+
+	objdump -d --no-show-raw-insn "$ko" | grep -A 1 -E '<\w+_probe>:$' >probes
+	(($(grep -c endbr64 probes) > 30))
+	assert_eq "$(grep -c endbr64 probes)" "$(grep -c _probe probes)"
+}

@@ -60,26 +60,53 @@ int dump_file_refuse(const struct dump_file *file, const char *why)
 		file->path, why);
 }
 
-static int open_context(struct kdump *dump, const struct dump_file *file)
+/* With @page_size 0, the dump must tell its own. */
+static bool try_to_open(struct kdump *dump, int fd, kdump_num_t page_size)
 {
-	kdump_ctx_t *context = kdump_new();
-	const char *format = "";
-	kdump_attr_t map;
+	kdump_ctx_t *context = dump->context;
 
-	dump->context = context;
-	if (!context)
-		return fail_no_memory();
 	/* A mapping of a file that is cut short would raise SIGBUS. */
 	kdump_set_number_attr(context, KDUMP_ATTR_FILE_MMAP_POLICY,
 			      KDUMP_MMAP_NEVER);
 	kdump_set_number_attr(context, "cache.size", CACHED_PAGES);
-	if (kdump_open_fd(context, file->fd) != KDUMP_OK ||
-	    kdump_get_number_attr(context, KDUMP_ATTR_PAGE_SIZE,
-				  &dump->page_size) != KDUMP_OK ||
-	    kdump_get_number_attr(context, "max_pfn", &dump->nr_pages) !=
-		    KDUMP_OK)
-		return dump_file_refuse(file, kdump_get_err(context) ?:
-						      "unknown format");
+	if (page_size)
+		kdump_set_number_attr(context, KDUMP_ATTR_PAGE_SIZE, page_size);
+	return kdump_open_fd(context, fd) == KDUMP_OK &&
+	       kdump_get_number_attr(context, KDUMP_ATTR_PAGE_SIZE,
+				     &dump->page_size) == KDUMP_OK &&
+	       kdump_get_number_attr(context, "max_pfn", &dump->nr_pages) ==
+		       KDUMP_OK;
+}
+
+/*
+ * A hypervisor's dump of an arm64 guest does not tell its page size. Memory is
+ * read by physical address, so the smallest will do.
+ */
+static int open_either_way(struct kdump *dump, const struct dump_file *file)
+{
+	for (kdump_num_t page_size = 0;; page_size = MIN_PAGE_SIZE) {
+		dump->context = kdump_new();
+		if (!dump->context)
+			return fail_no_memory();
+		if (try_to_open(dump, file->fd, page_size))
+			return 0;
+		if (page_size)
+			return dump_file_refuse(file,
+						kdump_get_err(dump->context) ?:
+							"unknown format");
+		kdump_free(dump->context);
+	}
+}
+
+static int open_context(struct kdump *dump, const struct dump_file *file)
+{
+	int err = open_either_way(dump, file);
+	kdump_ctx_t *context = dump->context;
+	const char *format = "";
+	kdump_attr_t map;
+
+	if (err)
+		return err;
 	if (dump->page_size < MIN_PAGE_SIZE ||
 	    dump->page_size > MAX_PAGE_SIZE || !powerof2(dump->page_size))
 		return dump_file_refuse(file, "its page size is impossible");

@@ -56,9 +56,6 @@ host_module_builds_records_and_is_recovered() {
 	assert_eq "$(console_faults console)" ''
 	grep -qx 'finished with 0' console
 
-	# Without VMCOREINFO, libkdumpfile knows the page size only of x86-64.
-	chmod u+w dump
-	printf '\x3e' | dd of=dump bs=1 seek=18 conv=notrunc status=none
 	ktrail recover dump -o trace
 	rm -rf dump root initrd
 	grep -q aarch64 trace/metadata
