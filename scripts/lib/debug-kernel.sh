@@ -4,16 +4,39 @@
 
 DEBUG_CONFIG=$ROOT/scripts/lib/debug.config
 
+# KASAN checks modules, and the parts of the kernel that ktrail lends memory to.
+# Checking the rest, lockdep above all, would only slow the guest down.
+DEBUG_CHECKED=(
+	kernel/{trace,events}
+	kernel/{workqueue,irq_work,tracepoint,notifier,cpu,smp,panic}.c
+	kernel/{locking/{mutex,spinlock},rcu/tree,sched/build_utility,time/timer}.c
+	lib/{vsprintf,string,list_debug,usercopy,strncpy_from_user}.c
+	fs/{select,eventpoll,file_table}.c mm/{util,maccess,vmalloc}.c
+)
+
+debug_kernel_checksum() {
+	{ grep ^CONFIG "$DEBUG_CONFIG" && echo "${DEBUG_CHECKED[*]}"; } |
+		cksum | cut -d' ' -f1
+}
+
 debug_kernel_source() {
+	local part
+
 	apt_refresh bookworm
 	apt_unpack bookworm linux-source-6.12
 	tar -xf usr/src/linux-source-6.12.tar.xz --strip-components=1 \
 		--exclude='drivers/gpu/*.[ch]' --exclude='*.dts*' --exclude='*.rst'
 	rm -r usr/src usr/share
 
-	# ktrail hands these no memory. Unchecked, they build and run faster.
-	find arch/x86/events block crypto drivers fs/*/ net -name Makefile \
-		-exec sed -i '1i KASAN_SANITIZE := n' {} +
+	for part in "${DEBUG_CHECKED[@]}"; do
+		[[ -e $part ]] || die "this kernel has no $part"
+		if [[ -d $part ]]; then
+			echo 'KASAN_SANITIZE := y' >>"$part/Makefile"
+		else
+			echo "KASAN_SANITIZE_$(basename "$part" .c).o := y" \
+				>>"${part%/*}/Makefile"
+		fi
+	done
 
 	# Fault injection does not reach per-CPU allocations by itself.
 	sed -i -e '/^#include <linux\/err.h>$/a #include <linux/fault-inject.h>' \
@@ -24,7 +47,8 @@ debug_kernel_source() {
 
 # UBSAN is for the modules that are built against this kernel.
 debug_kernel_make() {
-	env -u MAKEFLAGS -u MAKELEVEL make -s -j"$(nproc)" UBSAN_SANITIZE=n "$@"
+	env -u MAKEFLAGS -u MAKELEVEL KASAN_SANITIZE=n \
+		make -s -j"$(nproc)" UBSAN_SANITIZE=n "$@"
 }
 
 debug_kernel_configure() {

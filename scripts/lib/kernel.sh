@@ -67,7 +67,7 @@ kernel_fetch() {
 		how=(kernel_unpack_arm64)
 		;;
 	debug)
-		entry=debug-$(grep ^CONFIG "$DEBUG_CONFIG" | cksum | cut -d' ' -f1)
+		entry=debug-$(debug_kernel_checksum)
 		how=(debug_kernel_build)
 		;;
 	*) return 0 ;;
