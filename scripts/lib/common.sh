@@ -3,7 +3,9 @@
 # Paths, messages and the download cache, for every script.
 
 ROOT=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
-CACHE=$(realpath -m "${KTRAIL_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ktrail}")
+# A service has no HOME, and the tilde does without.
+CACHE=${XDG_CACHE_HOME:-~/.cache}
+CACHE=$(realpath -m "${KTRAIL_CACHE:-$CACHE/ktrail}")
 BUILD=$(cd "$ROOT" && realpath -m "${BUILD:-build}")
 export BUILD
 

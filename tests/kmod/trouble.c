@@ -12,8 +12,8 @@ static int warn(u64 number)
 	return 0;
 }
 
-/* Kills the writing task. */
-static int oops(u64 unused)
+/* Kills the writing task, with the same fault under KASAN as without. */
+static __no_sanitize_address int oops(u64 unused)
 {
 	int *nowhere = NULL;
 

@@ -21,8 +21,8 @@ reaches() {
 check_leftovers() {
 	LC_ALL=C sort files.after | LC_ALL=C comm -13 files.before - |
 		grep -Ev '^/var/lib/ktrail(/(crashes(/crash-0001.*)?|sessions(/web-.*)?))?$' >new
-	assert_eq "$(grep ktrail new)" '' 'left behind'
-	assert_eq "$(grep -Ev "$NOT_OURS|$SHARED" new)" '' 'left behind'
+	assert_eq "$(sed -n /ktrail/p new)" '' 'left behind'
+	assert_eq "$(grep -Ev "$NOT_OURS|$SHARED" new || true)" '' 'left behind'
 }
 
 # The second boot takes the arguments that 'ktrail doctor' gave in the first.
@@ -42,7 +42,7 @@ main_job() {
 host_packages_keep_a_crash_and_purge_cleanly() {
 	debian_fetch
 	"$ROOT/scripts/setup" lintian:lintian
-	env -u MAKEFLAGS make -C "$ROOT" deb BUILD="$PWD/build"
+	env -u MAKEFLAGS make -C "$ROOT" deb BUILD="$PWD/build" >/dev/null
 	mv build/*.deb .
 	lintian --fail-on error,warning ./*.deb
 	debian_disk true
@@ -59,7 +59,7 @@ clone_and_install() {
 	chown -R nobody root/root/ktrail
 	mount --bind /dev root/dev
 	mount --bind /proc root/proc
-	chroot root env -i HOME=/root PATH=/usr/sbin:/usr/bin make -C /root/ktrail \
+	chroot root env -i HOME=/root PATH=/usr/sbin:/usr/bin make -sC /root/ktrail \
 		-j"$(nproc)" install KDIR="/lib/modules/$release/build" CFLAGS=-O0
 	umount root/dev root/proc
 	! find root/root/ktrail -user root | grep .

@@ -70,7 +70,7 @@ debian_prepare() {
 	for unit in timers.target getty.target e2scrub_reap.service; do
 		ln -s /dev/null $units/$unit
 	done
-	(cd root && find . -xdev | cut -c2- | LC_ALL=C sort) >files.before
+	(cd root && find . -xdev | sed -E 's|^\./?|/|' | LC_ALL=C sort) >files.before
 	"$@"
 	mke2fs -q -t ext4 -d root disk 3G
 }
