@@ -31,14 +31,9 @@ struct crashes {
 
 struct dump {
 	char *path; /* NULL if there is none newer than the stamp */
-	struct timespec time;
+	/* Whole seconds, because the stamp's file system may keep no more. */
+	time_t time;
 };
-
-static bool is_later(struct timespec a, struct timespec b)
-{
-	return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec :
-				      a.tv_nsec > b.tv_nsec;
-}
 
 static void find_dump(struct dump *newest, const char *directory, int depth)
 {
@@ -60,9 +55,9 @@ static void find_dump(struct dump *newest, const char *directory, int depth)
 			find_dump(newest, path, depth - 1);
 		if (S_ISREG(status.st_mode) &&
 		    !fnmatch(DUMP_NAMES, name, FNM_EXTMATCH) &&
-		    is_later(status.st_mtim, newest->time)) {
+		    status.st_mtime > newest->time) {
 			free(newest->path);
-			*newest = (struct dump){ path, status.st_mtim };
+			*newest = (struct dump){ path, status.st_mtime };
 		} else {
 			free(path);
 		}
@@ -72,7 +67,8 @@ static void find_dump(struct dump *newest, const char *directory, int depth)
 
 static int stamp(const struct crashes *crashes, const struct dump *dump)
 {
-	const struct timespec times[] = { dump->time, dump->time };
+	const struct timespec times[] = { { .tv_sec = dump->time },
+					  { .tv_sec = dump->time } };
 	int fd = openat(crashes->fd, DUMP_STAMP,
 			O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
 	int err = 0;
@@ -140,7 +136,7 @@ static int save_newest(const struct crashes *crashes)
 	int ret = 0, err = 0;
 
 	if (!fstatat(crashes->fd, DUMP_STAMP, &status, 0))
-		dump.time = status.st_mtim;
+		dump.time = status.st_mtime;
 	find_dump(&dump, crashes->config->dump_directory, 1);
 
 	if (!reserve_status(&region) && region.state == KTRAIL_REGION_UNSAVED)
