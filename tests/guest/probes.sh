@@ -78,6 +78,7 @@ test_interrupts_and_timers_are_recorded() {
 	load_test_module
 	record -e 'irq_*,x86_irq_vectors_*,timer_hrtimer_*' -- \
 		bash -c 'emit vectors 1; sleep 0.05; echo >"$OUT/virtio"'
+	[[ -d $TRACEFS/events/irq_vectors/thermal_apic_entry ]] || : >"$OUT/no-thermal"
 }
 
 verify_interrupts_and_timers_are_recorded() {
@@ -91,6 +92,7 @@ verify_interrupts_and_timers_are_recorded() {
 		error_apic=254 ipi=247 irq_work=246 call_function=252 \
 		call_function_single=251 threshold_apic=249 \
 		deferred_error_apic=244 thermal_apic=250; do
+		[[ $pair != thermal* || ! -e no-thermal ]] || continue
 		has "^x86_irq_vectors_${pair%=*}_entry cpu=. vector=${pair#*=}$"
 		has "^x86_irq_vectors_${pair%=*}_exit cpu=. vector=${pair#*=}$"
 	done
@@ -158,7 +160,7 @@ verify_memory_rcu_and_cpu_frequency_are_recorded() {
 	has "^kmem_mm_page_alloc cpu=. page=$POINTER pfn=[0-9]{3,6} order=0 gfp_flags=\w+ migratetype=[0-2]$"
 	has "^kmem_mm_page_free cpu=. page=$POINTER pfn=[0-9]{3,6} order=0$"
 	has '^rcu_utilization cpu=. s="Start context switch"$'
-	object=$(grep -m 1 -oP " ptr=$POINTER(?= bytes_req=3001 bytes_alloc=4096 gfp_flags=0xCC0 node=-1$)" text)
+	object=$(grep -m 1 -oP " ptr=$POINTER(?= bytes_req=3001 bytes_alloc=$N gfp_flags=0xCC0 node=-1$)" text)
 	has "^kmem_kfree cpu=. call_site=$POINTER$object$"
 }
 

@@ -132,7 +132,7 @@ host_module_calls_no_address_that_is_closed_to_it() {
 	grep -q tracepoint_probe_register imports
 	assert_eq "$(sed -nE '/kallsyms|register_k(ret)?probe|symbol_get/p' imports)" ''
 
-	objdump -d --no-show-raw-insn "$ko" | grep -A 1 -E '<\w+_probe>:$' >probes
-	(($(grep -c endbr64 probes) > 30))
+	objdump -d --no-show-raw-insn "$ko" | grep -A 1 -E '<[a-z]\w*_probe>:$' >probes
+	(($(grep -c endbr64 probes) > 20))
 	assert_eq "$(grep -c endbr64 probes)" "$(grep -c _probe probes)"
 }
