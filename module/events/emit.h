@@ -5,7 +5,7 @@
  * An event of known size is written in place by its probe or, if it has a
  * filter, built on the stack. Every other one, and one that the ring's ordinary
  * path turns away, is built in a scratch buffer and copied by kt_emit(). So a
- * string is measured and copied only once.
+ * string that may change is read only once.
  */
 #ifndef _KTRAIL_EMIT_H
 #define _KTRAIL_EMIT_H

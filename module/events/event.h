@@ -19,7 +19,7 @@
  */
 #define KT_MODE_OFF 0
 #define KT_MODE_GENERIC 1
-/* Of a fixed size, with a filter and no other extra. */
+/* One that would be written in place, but for a filter. */
 #define KT_MODE_FILTERED 2
 #define KT_MODE_CYCLES 0x10
 #define KT_MODE_CYCLES1 (KT_MODE_CYCLES | KTRAIL_COMPACT1)

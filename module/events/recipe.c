@@ -232,8 +232,9 @@ static void text_probe(struct perf_event *perf, struct perf_sample_data *sample,
 
 perf_overflow_handler_t kt_recipe_handler(const struct kt_recipe *recipe)
 {
-	/* Any other has a mode in which nothing is written in place. */
-	return recipe->text ? text_probe : fixed_probe;
+	/* One that cannot be written in place is turned away by its mode. */
+	return recipe->text && kt_recipe_in_place(recipe) ? text_probe :
+							    fixed_probe;
 }
 
 int kt_recipe_prepare(struct kt_recipe *recipe)
