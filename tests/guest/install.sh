@@ -191,8 +191,8 @@ test_completion_knows_events_and_sessions() {
 test_lockdown_and_secure_boot_are_named() {
 	local variable=SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c
 
+	need_lockdown
 	installed_system
-	mountpoint -q /sys/kernel/security || mount -t securityfs none /sys/kernel/security
 	echo integrity >/sys/kernel/security/lockdown
 	expect_failure 1 'kernel lockdown refuses ktrail.ko.*; sign it' ktrail list
 

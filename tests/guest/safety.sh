@@ -111,8 +111,7 @@ verify_short_soak_loses_count_of_nothing() { check_soak; }
 test_lockdown_closes_the_device() {
 	local lockdown=/sys/kernel/security/lockdown
 
-	mount -t securityfs none /sys/kernel/security 2>/dev/null || true
-	[[ -e $lockdown ]] || skip 'this kernel has no lockdown'
+	need_lockdown
 	echo integrity >"$lockdown"
 	ktrail record -e sched_switch,oom:oom_score_adj_update -o trace -- true
 	echo confidentiality >"$lockdown"

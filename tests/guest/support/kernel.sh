@@ -13,6 +13,11 @@ load_test_module() {
 	insmod "$KTRAIL_KMODS/ktrail_test.ko"
 }
 
+need_lockdown() {
+	mount -t securityfs none /sys/kernel/security 2>/dev/null || true
+	[[ -e /sys/kernel/security/lockdown ]] || skip 'this kernel has no lockdown'
+}
+
 # emit COMMAND NUMBER: see tests/kmod.
 emit() {
 	echo "$2" >"/sys/kernel/debug/ktrail_test/$1"
