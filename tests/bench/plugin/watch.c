@@ -3,11 +3,10 @@
  * usage: qemu-system-x86_64 -plugin watch.so,profile=FILE | watch.so,sharing=FILE
  *
  * Watches the guest's kernel between the marks of marks.h. Each report is a line
- * "report", then lines "ADDRESS COUNT" for the kernel's code at that address:
+ * "report", then lines about the kernel's code at an address:
  *
- * profile	the instructions that it ran
- * sharing	its writes to cache lines that another CPU has written too;
- *		a third column has all its writes
+ * profile	ADDRESS INSTRUCTIONS, that it ran
+ * sharing	ADDRESS LINE CPU, for each cache line that it wrote, and from where
  */
 
 #include <glib.h>
@@ -55,10 +54,10 @@ uint64_t qemu_plugin_hwaddr_phys_addr(const struct physical *physical);
 
 int qemu_plugin_version = 4;
 
-/* A block of code, or one instruction's writes to one cache line. */
+/* A block of code, or one instruction's writes from one CPU to one line. */
 struct tally {
 	uint64_t code;
-	uint64_t extent; /* the block's length in instructions, or the line */
+	uint64_t extent; /* the block's length, or line * MAX_CPUS + CPU */
 	uint64_t count;
 };
 
@@ -68,7 +67,6 @@ static bool watched[MAX_CPUS];
 
 static GMutex lock;
 static GHashTable *tallies;
-static GHashTable *writers; /* from a line to a mask of CPUs */
 
 static guint hash_tally(const void *key)
 {
@@ -94,11 +92,6 @@ static struct tally *find_tally(uint64_t code, uint64_t extent)
 	return tally;
 }
 
-static uint64_t writers_of(uint64_t line)
-{
-	return (uintptr_t)g_hash_table_lookup(writers, (void *)line);
-}
-
 /* A profile is of one CPU, so this needs no lock. */
 static void count_block(unsigned int cpu, void *data)
 {
@@ -108,8 +101,8 @@ static void count_block(unsigned int cpu, void *data)
 		tally->count += tally->extent;
 }
 
-static void count_write(unsigned int cpu, uint32_t kind, uint64_t address,
-			void *code)
+static void note_write(unsigned int cpu, uint32_t kind, uint64_t address,
+		       void *code)
 {
 	uint64_t line;
 
@@ -120,25 +113,24 @@ static void count_write(unsigned int cpu, uint32_t kind, uint64_t address,
 	       CACHE_LINE;
 
 	g_mutex_lock(&lock);
-	find_tally((uintptr_t)code, line)->count++;
-	g_hash_table_insert(writers, (void *)line,
-			    (void *)(writers_of(line) | UINT64_C(1) << cpu));
+	find_tally((uintptr_t)code, line * MAX_CPUS + cpu);
 	g_mutex_unlock(&lock);
 }
 
-static void report_tally(void *key, void *value, void *unused)
+/* True to drop it. A block's must stay, because translated code points to it. */
+static gboolean report_tally(void *key, void *value, void *unused)
 {
 	struct tally *tally = key;
-	uint64_t cpus = writers_of(tally->extent);
 
-	if (!tally->count)
-		return;
-	fprintf(output, "%" PRIx64, tally->code);
 	if (sharing)
-		fprintf(output, " %" PRIu64,
-			cpus & (cpus - 1) ? tally->count : 0);
-	fprintf(output, " %" PRIu64 "\n", tally->count);
+		fprintf(output, "%" PRIx64 " %" PRIu64 " %" PRIu64 "\n",
+			tally->code, tally->extent / MAX_CPUS,
+			tally->extent % MAX_CPUS);
+	else if (tally->count)
+		fprintf(output, "%" PRIx64 " %" PRIu64 "\n", tally->code,
+			tally->count);
 	tally->count = 0;
+	return sharing;
 }
 
 static void obey(unsigned int cpu, void *mark)
@@ -149,8 +141,7 @@ static void obey(unsigned int cpu, void *mark)
 
 	g_mutex_lock(&lock);
 	fputs("report\n", output);
-	g_hash_table_foreach(tallies, report_tally, NULL);
-	g_hash_table_remove_all(writers);
+	g_hash_table_foreach_remove(tallies, report_tally, NULL);
 	fflush(output);
 	g_mutex_unlock(&lock);
 }
@@ -183,7 +174,7 @@ static void instrument(uint64_t plugin, struct block *block)
 			look_for_mark(each);
 		else if (sharing)
 			qemu_plugin_register_vcpu_mem_cb(
-				each, count_write, NO_REGISTERS, WRITES,
+				each, note_write, NO_REGISTERS, WRITES,
 				(void *)qemu_plugin_insn_vaddr(each));
 	}
 	if (in_kernel && !sharing) {
@@ -207,8 +198,7 @@ int qemu_plugin_install(uint64_t plugin, const void *info, int argc,
 		return -1;
 	}
 	sharing = g_str_has_prefix(argv[0], "sharing=");
-	tallies = g_hash_table_new(hash_tally, same_tally);
-	writers = g_hash_table_new(NULL, NULL);
+	tallies = g_hash_table_new_full(hash_tally, same_tally, g_free, NULL);
 	qemu_plugin_register_vcpu_tb_trans_cb(plugin, instrument);
 	return 0;
 }
