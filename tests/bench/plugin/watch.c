@@ -20,6 +20,10 @@
 #define MAX_CPUS 64
 #define CACHE_LINE 64
 
+#define REX_B 0x41
+#define PUSH_REGISTER 0x50
+#define CALL 0xe8
+
 /* Version 4 of QEMU's plugin interface, for which Debian ships no header. */
 struct block;
 struct instruction;
@@ -160,6 +164,16 @@ static void look_for_mark(struct instruction *instruction)
 						       (void *)(uintptr_t)mark);
 }
 
+/* A push or a call. A stack is its task's, and follows it from CPU to CPU. */
+static bool grows_stack(const struct instruction *instruction)
+{
+	uint8_t bytes[2] = {}, opcode;
+
+	qemu_plugin_insn_data(instruction, bytes, sizeof(bytes));
+	opcode = bytes[bytes[0] == REX_B];
+	return (opcode & ~7) == PUSH_REGISTER || opcode == CALL;
+}
+
 static void instrument(uint64_t plugin, struct block *block)
 {
 	uint64_t start =
@@ -172,7 +186,7 @@ static void instrument(uint64_t plugin, struct block *block)
 
 		if (!in_kernel)
 			look_for_mark(each);
-		else if (sharing)
+		else if (sharing && !grows_stack(each))
 			qemu_plugin_register_vcpu_mem_cb(
 				each, note_write, NO_REGISTERS, WRITES,
 				(void *)qemu_plugin_insn_vaddr(each));
