@@ -81,7 +81,7 @@ debug_kernel_build() {
 
 	"$ROOT/scripts/setup" flex:flex bison:bison bc:bc lz4:lz4
 	cached kernels/debug-objects debug_kernel_source
-	say "building the debug kernel, once; it takes about half an hour of CPU"
+	say "building the debug kernel, once; it takes up to half an hour of CPU"
 	cd "$CACHE/kernels/debug-objects" || exit
 	debug_kernel_configure
 	debug_kernel_install "$target"
