@@ -7,13 +7,13 @@ file_header() {
 	sed -n "s/^# $2: *//p" "$1"
 }
 
-# file_functions FILE: its test_, verify_ and host_ functions, in file order.
+# file_functions FILE: the functions that the harness calls, in file order.
 file_functions() {
 	# shellcheck disable=SC2016 # for the inner shell
 	OUT=$RESULTS bash -ec '. "$ROOT/tests/guest/lib.sh"; . "$0" >&2
 		shopt -s extdebug
 		for f in $(compgen -A function); do declare -F "$f"; done' "$1" |
-		sort -k2n | awk '$1 ~ /^(test|verify|host)_/ { print $1 }'
+		sort -k2n | awk '$1 ~ /^((test|verify|host)_|prepare$)/ { print $1 }'
 }
 
 # Print the mistakes in a file that would keep a function from ever running.
@@ -147,6 +147,7 @@ guest_run_file() {
 	limit=$(file_header "$file" timeout)
 
 	for function in "${functions[@]}"; do
+		[[ $function != prepare ]] || continue
 		selected "tests/$name.sh" || selected "$name/${function#*_}" || continue
 		! is_left_out "${function#*_}" || continue
 		((built++)) || locked_make guest-programs
@@ -164,6 +165,11 @@ guest_run_file() {
 	done
 
 	((${#tests[@]})) || return 0
+	OUT=$(mktemp -d "$RESULTS/${name##*/}.prepare.XXX")
+	if has_function prepare && ! host_part prepare; then
+		report_fail "$name (preparing)" "$OUT.log"
+		return
+	fi
 	mapfile -t boots < <(file_header "$file" vm)
 	for options in "${boots[@]:-}"; do
 		if [[ $other ]]; then

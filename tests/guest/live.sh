@@ -10,8 +10,8 @@
 
 URL=net://127.0.0.1/host/ktrail-vm/s
 
-# The guest cannot fetch it, and host functions run before the boot.
-host_babeltrace_21_is_at_hand() {
+# The guest cannot fetch Babeltrace 2.1.
+prepare() {
 	assert_match ' 2\.1\.' "$(babeltrace21 --version)"
 	. "$ROOT/scripts/lib/common.sh"
 	ln -sfn "$CACHE" "$BUILD/tests/cache"
