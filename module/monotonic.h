@@ -46,14 +46,17 @@ static __always_inline u64 kt_monotonic_ns(void)
 	if (unlikely(version & 1))
 		return ktime_get_mono_fast_ns();
 
+	/* The version shows whether the terms changed meanwhile. */
 	cycles = kt_cycles_ordered() - data_race(terms->cycles);
+	/* Likewise. */
 	now = data_race(((cycles * terms->rate + terms->fraction) >>
 			 KT_MONOTONIC_SHIFT) +
 			terms->nanoseconds);
 	/* Pairs with the write barrier in spoil_terms(). */
 	smp_rmb();
-	if (unlikely(cycles >= KT_MONOTONIC_REACH ||
-		     version != data_race(terms->version)))
+	/* Unlike READ_ONCE(), this load can be folded into the comparison. */
+	if (unlikely(version != data_race(terms->version) ||
+		     cycles >= KT_MONOTONIC_REACH))
 		return ktime_get_mono_fast_ns();
 	return now;
 }
