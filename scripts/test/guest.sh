@@ -39,6 +39,21 @@ host_part() {
 		"$file" "$1" &>>"$OUT.log"
 }
 
+# Fetch the kernels that the "# vm:" lines name, outside any time limit: the
+# debug kernel takes longer to build than a test may run.
+file_fetch_kernels() {
+	local kernel status=0
+
+	for kernel in $(file_header "$file" vm | grep -oP -- '--kernel[ =]\K\S+'); do
+		# Waiting for a job tests it without disabling set -e inside.
+		kernel_fetch "$kernel" &>>"$OUT.log" &
+		CHILD=$!
+		wait "$CHILD" || status=$?
+		CHILD=
+	done
+	((!status)) || report_fail "$name (fetching a kernel)" "$OUT.log"
+}
+
 # conclude NAME STATUS: report the test that $OUT belongs to.
 conclude() {
 	if (($2)) || [[ -e $OUT.failed ]]; then
@@ -133,7 +148,7 @@ is_left_out() {
 }
 
 guest_run_file() {
-	local file=$1 name limit function options status OUT
+	local file=$1 name limit function options status OUT fetched=0
 	local -a functions tests=() boots
 
 	name=${file#"$ROOT"/tests/}
@@ -157,6 +172,7 @@ guest_run_file() {
 			;;
 		host_*)
 			[[ -z $other ]] || continue
+			((fetched++)) || file_fetch_kernels
 			OUT=$(mktemp -d "$RESULTS/${name##*/}.$function.XXX") status=0
 			host_part "$function" || status=$?
 			conclude "$name/${function#*_}" "$status"
