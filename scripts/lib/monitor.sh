@@ -32,8 +32,24 @@ monitor_dump() {
 	die "cannot write $dump: ${line:-QEMU does not answer}"
 }
 
+# The CPUs' timers and pending interrupts, which a kernel that lost one cannot tell.
+monitor_show_interrupts() {
+	local cpu line
+
+	for ((cpu = 0; cpu < cpus; cpu++)); do
+		qmp human-monitor-command \
+			"\"command-line\": \"info lapic\", \"cpu-index\": $cpu"
+		while read -r -t 5 -u "$from_qemu" line; do
+			[[ $line == *'"id": "human-monitor-command"'* ]] || continue
+			jq -r '.return // empty' <<<"$line" |
+				sed -En 's/^(dumping|LVTT\s|Timer|ISR|IRR)/qemu: &/p' >&2
+			break
+		done
+	done
+}
+
 # Run QEMU. Sets OUTCOME to the command's exit status or, if there is none, to
-# crashed, halted, oopsed, timeout, no-module or qemu-failed.
+# crashed, halted, oopsed, stalled, timeout, no-module or qemu-failed.
 monitor_run() {
 	local line part boot=1 to_qemu from_qemu give_up=0
 	local deadline=$((SECONDS + timeout))
@@ -95,6 +111,10 @@ monitor_idle() {
 		OUTCOME=qemu-failed
 	elif ((give_up)); then
 		((SECONDS < give_up)) || OUTCOME=oopsed
+	elif ((boot == 1)) &&
+		console_faults "$RUN/console" | grep 'detected stall' >/dev/null; then
+		monitor_show_interrupts
+		OUTCOME=stalled
 	elif ((!reboot)) && [[ -z $dump ]] &&
 		console_faults "$RUN/console" | grep -E "$CONSOLE_OOPS" >/dev/null; then
 		# An oops often leaves a lock held: do not sit out the time-out.

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2016
-# long: memory_outlives panic_is_a_failure
+# long: memory_outlives panic_is_a_failure stall_at_boot
 # The command line of scripts/vm, and its verdicts.
 
 vm() {
@@ -42,6 +42,15 @@ host_kernel_warning_fails_a_command_that_succeeds() {
 
 host_time_out_is_a_failure() {
 	expect_failure 124 'no result after 1 s' vm --timeout 1 -- sleep 1000
+}
+
+host_stall_at_boot_ends_the_run_and_shows_the_timers() {
+	local init='echo rcu: INFO: rcu_preempt detected stalls; read -r line' status=0
+
+	vm --append "rdinit=/bin/busybox -- sh -c \"$init\"" -- true 2>err || status=$?
+	assert_eq "$status" 125
+	assert_match 'stalled as it booted' "$(<err)"
+	assert_eq "$(grep -c '^qemu: Timer' err)" 2 'timers shown'
 }
 
 host_panic_is_a_failure_and_can_be_dumped() {
