@@ -68,7 +68,7 @@ static int add_selected(struct choices *choices,
 	return 0;
 }
 
-/* @session may be NULL, or a stand-in that has no descriptor. */
+/* @session may be NULL. */
 static int choose_names_in(struct choices *choices,
 			   const struct session *session,
 			   const struct patterns *patterns)
@@ -77,7 +77,7 @@ static int choose_names_in(struct choices *choices,
 	struct selection selection = {};
 	int err;
 
-	if (session && session->fd >= 0)
+	if (session)
 		err = catalog_load_from(catalog, session->fd, TABLE_CATALOG);
 	else
 		err = catalog_load(catalog, TABLE_CATALOG);

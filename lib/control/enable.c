@@ -340,12 +340,13 @@ static int choose_all(struct all_choices *all, struct session *session,
 		return err;
 	drop_unfiltered_entries(&all->events);
 	err = choose_supplement(&all->more, &all->events, request);
-	err = err   ?:
-		      choose_triggers(&all->triggers, session,
-				      &request->trigger);
-	return err   ?:
-		       narrow_function_trigger(&all->triggers, &all->functions,
-					       request->trigger.filter);
+	if (err)
+		return err;
+	err = choose_triggers(&all->triggers, session, &request->trigger);
+	if (err)
+		return err;
+	return narrow_function_trigger(&all->triggers, &all->functions,
+				       request->trigger.filter);
 }
 
 static void disable_new(const struct session *session, __u32 channel,
@@ -386,6 +387,23 @@ static int enable_chosen(struct session *session, __u32 channel,
 	return err;
 }
 
+static void all_choices_free(struct all_choices *all)
+{
+	functions_free(&all->functions);
+	choices_free(&all->events);
+	choices_free(&all->more);
+	choices_free(&all->triggers);
+}
+
+int events_check(struct session *session, struct event_request *request)
+{
+	struct all_choices all = {};
+	int err = choose_all(&all, session, request);
+
+	all_choices_free(&all);
+	return err;
+}
+
 int events_enable(struct session *session, struct event_request *request)
 {
 	struct all_choices all = {};
@@ -399,9 +417,6 @@ int events_enable(struct session *session, struct event_request *request)
 			      channel :
 			      enable_chosen(session, channel, &all, request);
 	}
-	functions_free(&all.functions);
-	choices_free(&all.events);
-	choices_free(&all.more);
-	choices_free(&all.triggers);
+	all_choices_free(&all);
 	return err;
 }

@@ -32,6 +32,12 @@ struct event_request {
  */
 int events_enable(struct session *session, struct event_request *request);
 
+/*
+ * Finds the mistakes in @request and enables nothing. @session keeps the probes and
+ * functions that were named, so it is of no other use afterwards.
+ */
+int events_check(struct session *session, struct event_request *request);
+
 /* In disable.c. A pattern that matches no enabled event is an error. */
 int events_disable(struct session *session, int channel,
 		   const struct channel *catalog,

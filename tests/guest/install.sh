@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # long: completion doctor_ installed_module lockdown_and missing_module
-# long: recorder_snapshots
+# long: recorder_
 # vm: --no-module
 # Installing, loading the module, doctor, completion and the recorder's steps.
 # long/install.sh does the same on a real Debian system.
@@ -144,7 +144,7 @@ test_doctor_prescribes_memory_that_is_free() {
 }
 
 test_recorder_snapshots_a_warning_and_stops_without_a_trace() {
-	local watcher line
+	local watcher
 
 	expect_warning 'ktrail_test|WARNING|end trace'
 	installed_system
@@ -167,13 +167,6 @@ test_recorder_snapshots_a_warning_and_stops_without_a_trace() {
 	expect_failure 1 "no session" ktrail status flight-recorder
 	keep a/b/snapshots
 
-	for line in 'events = mark, func:vfs_sta*' 'triggers = func:vfs_fsync if ret < 0'; do
-		echo "$line" >conf
-		ktrail service start --config conf
-		assert_match func_exit "$(ktrail status flight-recorder)"
-		ktrail service stop
-	done
-
 	printf 'events = mark\nevents = sched_swich\ntriggers = ops' >conf
 	expect_failure 1 "mean 'sched_switch'.*conf:2: .*conf:3: " \
 		ktrail service start --config conf
@@ -185,6 +178,32 @@ verify_recorder_snapshots_a_warning_and_stops_without_a_trace() {
 	# The other CPU sees the freeze a moment later.
 	assert_match ' kernel_warning: ' "$(grep -F "$(grep -oP \
 		' kernel_warning: \K\{ cpu_id = . ' text)" text | tail -n 1)"
+}
+
+test_recorder_takes_functions_as_events_and_as_triggers() {
+	installed_system
+	printf '%s\n' 'events = mark, func:vfs_stat*' \
+		'triggers = oops, func:vfs_rmdir if ret < 0' \
+		'triggers = func:vfs_unlink if ret < 0' >conf
+	ktrail service start --config conf
+	mkdir -p full/directory
+	expect_failure 1 'not empty' rmdir full
+	ktrail snapshot flight-recorder -o fired
+	ktrail service stop
+	keep fired
+
+	echo 'triggers = func:vfs_rmdir if rat < 0' >conf
+	expect_failure 1 "mean 'ret'.*conf:1: correct the condition" ktrail doctor --config conf
+	printf '%s\n' 'triggers = func:vfs_rmdir' 'triggers = func:vfs_mkdir if ret < 0' >conf
+	expect_failure 1 'conf:2: .* has another condition' ktrail doctor --config conf
+	echo 'events = kprobe:vfs_read, kprobe:vfs_read' >conf
+	expect_failure 1 'given twice.*conf:1: ' ktrail doctor --config conf
+	assert_eq "$(</sys/kernel/tracing/dynamic_events)" '' 'probes left'
+}
+
+verify_recorder_takes_functions_as_events_and_as_triggers() {
+	assert_match 'func_exit: .*"vfs_rmdir".* ret = -39' "$(decode fired)"
+	assert_match 'snapshot_cause = "func_exit"' "$(<fired/metadata)"
 }
 
 # completes LINE CANDIDATE...

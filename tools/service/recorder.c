@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/control/bridge/probe_spec.h"
 #include "lib/control/contexts.h"
 #include "lib/control/enable.h"
 #include "lib/control/functions.h"
@@ -25,50 +26,43 @@
 
 typedef int names_check(const struct patterns *names);
 
-static int check_events(const struct patterns *names)
+/* Probes and functions have events only in a session, so this makes one. */
+static int check_request(struct event_request request)
 {
-	struct choices choices = {};
-	int err = choose_names(&choices, names);
-
-	choices_free(&choices);
-	return err;
-}
-
-/* Their events exist only in a session, so the catalog does not have them. */
-static int check_functions(const struct patterns *names)
-{
-	const struct patterns none = {};
-	const struct function_request request = { names, &none, &none,
-						  KTRAIL_MAX_FUNCTIONS };
-	struct function_list functions = {};
-	int err = functions_find(&functions, &request);
-
-	functions_free(&functions);
-	return err;
-}
-
-static int check_filtered_triggers(const struct patterns *names,
-				   const char *filter)
-{
-	const struct trigger_options options = { .events = *names,
-						 .filter = filter };
-	struct choices choices = {};
-	struct session none = { .fd = -1,
-				.status.flags = KTRAIL_SESSION_OVERWRITE };
+	const struct session_options options = { .overwrite = true,
+						 .transient = true };
+	char name[KTRAIL_NAME_SIZE];
+	struct session session;
 	int err;
 
-	/* A probe needs a real session, and the start will try it. */
-	for (size_t i = 0; i < names->count; i++)
-		if (is_probe(names->items[i]))
-			return 0;
-	err = choose_triggers(&choices, &none, &options);
-	choices_free(&choices);
+	snprintf(name, sizeof(name), "check-%d", getpid());
+	err = session_create(&session, name, &options);
+	if (err)
+		return err;
+	err = events_check(&session, &request);
+	session_destroy(&session);
+	session_close(&session);
 	return err;
+}
+
+static int check_events(const struct patterns *names)
+{
+	return check_request((struct event_request){ .events = *names });
 }
 
 static int check_triggers(const struct patterns *names)
 {
-	return check_filtered_triggers(names, NULL);
+	return check_request(
+		(struct event_request){ .trigger.events = *names });
+}
+
+static struct trigger_options trigger_at(const struct config *config, size_t i)
+{
+	return (struct trigger_options){
+		.events = { &config->triggers.names.items[i], 1 },
+		.filter = config->triggers.filters[i],
+		.run_on = config->run_on,
+	};
 }
 
 static int check_conditions(const struct config *config)
@@ -77,14 +71,61 @@ static int check_conditions(const struct config *config)
 	int err = 0;
 
 	for (size_t i = 0; i < list->names.count; i++) {
-		const struct patterns one = { &list->names.items[i], 1 };
+		const struct event_request request = {
+			.trigger = trigger_at(config, i)
+		};
 
-		if (list->filters[i] && !has_function_pattern(&one) &&
-		    check_filtered_triggers(&one, list->filters[i]))
+		if (list->filters[i] && check_request(request))
 			err = fail(EINVAL,
 				   "%s:%u: correct the condition of '%s'",
-				   config->path, list->lines[i], one.items[0]);
+				   config->path, list->lines[i],
+				   list->names.items[i]);
 	}
+	return err;
+}
+
+/*
+ * A session takes all its functions at once, and they share one event. So the
+ * triggers on functions become one, @merged. Free @names even after a failure.
+ */
+static int merge_function_triggers(const struct config *config,
+				   struct trigger_options *merged,
+				   const char ***names)
+{
+	const struct config_list *list = &config->triggers;
+
+	*names = calloc(list->names.count + 1, sizeof(**names));
+	if (!*names)
+		return fail_no_memory();
+	*merged = (struct trigger_options){ .events.items = *names,
+					    .run_on = config->run_on };
+	for (size_t i = 0; i < list->names.count; i++) {
+		const char *name = list->names.items[i];
+
+		if (!function_glob_of(name))
+			continue;
+		if (merged->events.count &&
+		    strcmp(merged->filter ?: "", list->filters[i] ?: ""))
+			return fail(
+				EINVAL,
+				"%s:%u: '%s' has another condition than '%s'; all triggers on functions need the same one",
+				config->path, list->lines[i], name, **names);
+		merged->filter = list->filters[i];
+		(*names)[merged->events.count++] = name;
+	}
+	return 0;
+}
+
+/* The two lists together may have too many functions. */
+static int check_function_triggers(const struct config *config)
+{
+	struct event_request request = { .events = config->events.names };
+	const char **names;
+	int err = merge_function_triggers(config, &request.trigger, &names);
+
+	if (!err && request.trigger.events.count)
+		err = check_request(request);
+	free(names);
 	return err;
 }
 
@@ -101,6 +142,8 @@ static int check_list(const struct config *config,
 	struct error error;
 	int err;
 
+	if (!list->names.count)
+		return 0;
 	/* One check of all names is much faster, but does not tell the line. */
 	error_catch(&error);
 	err = check(&list->names);
@@ -111,14 +154,15 @@ static int check_list(const struct config *config,
 	err = 0;
 	for (size_t i = 0; i < list->names.count; i++) {
 		const struct patterns one = { &list->names.items[i], 1 };
-		bool is_function = check != check_contexts &&
-				   has_function_pattern(&one);
 
-		if (is_function ? check_functions(&one) : check(&one))
+		if (check(&one))
 			err = fail(EINVAL, "%s:%u: correct or remove '%s'%s",
 				   config->path, list->lines[i], one.items[0],
 				   list->filters[i] ? "; " TRIGGER_FORMS : "");
 	}
+	if (!err && check(&list->names))
+		err = fail(EINVAL, "%s:%u: these names do not go together",
+			   config->path, list->lines[0]);
 	return err;
 }
 
@@ -136,7 +180,10 @@ int recorder_check(const struct config *config)
 	triggers_err = check_list(config, &config->triggers, check_triggers);
 	if (!triggers_err)
 		triggers_err = check_conditions(config);
+	if (!triggers_err && !events_err)
+		triggers_err = check_function_triggers(config);
 	context_err = check_list(config, &config->context, check_contexts);
+	probes_remove_orphans();
 	return context_err ?: triggers_err ?: events_err;
 }
 
@@ -168,19 +215,20 @@ static bool fit_reserved_memory(__u64 *buffer_size, bool has_triggers)
 	return true;
 }
 
-static int enable_triggers(struct session *session, const struct config *config)
+static int enable_configured(struct session *session,
+			     const struct config *config,
+			     struct event_request *request)
 {
-	const struct config_list *list = &config->triggers;
-	int err = 0;
+	const char **names;
+	int err = merge_function_triggers(config, &request->trigger, &names) ?:
+			  events_enable(session, request);
 
-	for (size_t i = 0; !err && i < list->names.count; i++) {
-		struct event_request request = {
-			.trigger.events = { &list->names.items[i], 1 },
-			.trigger.filter = list->filters[i],
-			.trigger.run_on = config->run_on,
-		};
+	free(names);
+	for (size_t i = 0; !err && i < config->triggers.names.count; i++) {
+		struct event_request one = { .trigger = trigger_at(config, i) };
 
-		err = events_enable(session, &request);
+		if (!has_function_pattern(&one.trigger.events))
+			err = events_enable(session, &one);
 	}
 	return err;
 }
@@ -209,9 +257,8 @@ int recorder_start(const struct config *config)
 	err = session_create(&session, RECORDER_SESSION, &options);
 	if (err)
 		return err;
-	err = events_enable(&session, &request);
-	err = err ?: enable_triggers(&session, config);
-	err = err ?: session_start(&session);
+	err = enable_configured(&session, config, &request) ?:
+		      session_start(&session);
 	if (err)
 		session_destroy(&session);
 	else

@@ -7,7 +7,7 @@
 
 #define RECORDER_SESSION "flight-recorder"
 
-/* Whether the events and contexts exist. Names the line of any that does not. */
+/* Checks the events, triggers and contexts, and names the line of each mistake. */
 int recorder_check(const struct config *config);
 
 int recorder_start(const struct config *config);
