@@ -220,7 +220,7 @@ static const struct constant shutdowns[] = {
 	NAMED(SHUT_RD), NAMED(SHUT_WR), NAMED(SHUT_RDWR), {},
 };
 
-static const struct constant descriptor_flags[] = {
+static const struct constant close_on_exec[] = {
 	NAMED(FD_CLOEXEC), {},
 };
 
@@ -284,7 +284,7 @@ static const struct rule {
 } rules[] = {
 	/* These four go with needed_before[], in its order. */
 	{ "fcntl", "arg", OPEN_FLAGS, NULL },
-	{ "fcntl", "arg", FLAGS, descriptor_flags },
+	{ "fcntl", "arg", FLAGS, close_on_exec },
 	{ "?etsockopt", "optname", CONSTANT, socket_options },
 	{ "?etsockopt", "optname", CONSTANT, tcp_options },
 
@@ -348,9 +348,10 @@ static const struct architecture *find_architecture(const char *machine)
 const struct architecture *architecture_of(const struct trace_info *info)
 {
 	const char *machine = info_text(info, "machine");
-	struct utsname host = {};
+	static struct utsname host;
 
-	uname(&host);
+	if (!*host.machine)
+		uname(&host);
 	/* LTTng does not name the machine. */
 	if (!*machine || !strcmp(machine, host.machine))
 		return find_architecture(host.machine) ?: &native;
