@@ -121,7 +121,8 @@ host_one_report_explains_a_crash_with_the_shipped_configuration() {
 
 	ktrail recover dump -o bare 2>said
 	assert_match 'recover with --symbols FILE' "$(<said)"
-	ktrail recover dump -o named --symbols kallsyms
+	strace -fy -o synced -e trace=fsync ktrail recover dump -o named --symbols kallsyms
+	assert_match '/symbols/[^>]+>\) += 0' "$(<synced)"
 	assert_eq "$(lines named/calls)" "$(lines crash/calls)"
 	sed 's/^ffffffff/0000ffff/; s/$/\r/' kallsyms >moved
 	ktrail recover dump -o moved.trace --symbols moved

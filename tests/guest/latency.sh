@@ -187,12 +187,14 @@ test_pairs_beyond_the_table_are_counted_as_lost() {
 }
 
 verify_pairs_beyond_the_table_are_counted_as_lost() {
-	local recorded lost ticks
+	local recorded lost ticks=0
 
 	recorded=$(decode_lossy trace | grep -c 'comm = "planted"')
 	lost=$(ktrail report --json trace | jq .trace.lost)
-	# The scheduler's tick may find its bucket full too, at 1 kHz on each of two CPUs.
-	ticks=$(ktrail report --json trace | jq '.trace.duration_ns / 5e5 | ceil')
+	# The scheduler's tick may find its bucket full too, and the debug kernel takes
+	# thousands of ticks for this.
+	! grep -q 'kernel_release = ".*-debug"' trace/metadata ||
+		ticks=$(ktrail report --json trace | jq '.trace.duration_ns / 5e5 | ceil')
 	((recorded > 30000 && recorded + lost >= 40000 && recorded + lost < 42000 + ticks)) ||
 		fail "$recorded were recorded, and $lost lost"
 }

@@ -257,6 +257,7 @@ verify_trigger_that_fires_all_the_time_accounts_for_every_event() {
 test_plain_trigger_freezes_late_cpus_and_channels_too() { abi-triggers freeze; }
 test_late_cpus_and_channels_keep_history_too() { abi-triggers keep; }
 test_state_dump_takes_one_ring() { abi-triggers state-only; }
+test_state_dump_has_the_mappings_each_time() { abi-triggers mappings-again; }
 
 test_channel_that_is_added_after_a_trigger_follows_it() {
 	ktrail create s --tracer-name ktrail --trigger mark --run-on 1h

@@ -83,6 +83,13 @@ host_tasks_have_a_start_an_end_and_a_parent() {
 	assert_eq "$(replayed .tasks -e sched_switch)" '["50 thread 5 of 3"]'
 }
 
+host_a_fork_of_the_idle_task_is_passed_over() {
+	fake trace <<-'END'
+		0 0 sched_process_fork parent_comm=sh parent_tid=3 parent_pid=3 child_comm=sh child_tid=0 child_pid=0
+	END
+	assert_eq "$(replayed .tasks)" '[]'
+}
+
 host_a_mark_is_whole_and_the_crashed_call_is_a_slice() {
 	fake trace recovered=1 <<-'END'
 		0 0 syscall_exit_ioctl ret=0

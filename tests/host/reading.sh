@@ -192,6 +192,19 @@ host_view_joins_calls_and_escapes_text() {
 	END
 }
 
+# Two switches are missing, as they can be while a session starts.
+host_a_switch_names_no_task_for_events_before_the_last_switch() {
+	fake trace <<-'END'
+		0 1 switch idle:0 a:1
+		1 0 mark text=first
+		2 0 switch a:1 b:2
+		3 1 switch d:4 b:2
+		4 0 mark text=second
+		5 0 switch c:3 idle:0
+	END
+	assert_match '^0.000001000 0 \? ' "$(lines trace -e mark)"
+}
+
 host_view_selects() {
 	selected() {
 		lines trace "$@" | cut -c8 | paste -s -d '' | tr -d '\n'

@@ -68,6 +68,13 @@ host_dump_that_is_cut_short_gives_what_it_has() {
 	assert_whole from-flat
 }
 
+host_empty_tmpdir_means_var_tmp() {
+	prepare_dumps
+	gzip <flat >dump.gz
+	TMPDIR='' expect_failure 1 '/var/tmp.*No space left' mocked \
+		'mount -t tmpfs -o size=1M none /var/tmp' ktrail recover dump.gz -o trace
+}
+
 host_dump_outlasts_a_lack_of_room_and_a_newer_dump() {
 	prepare_dumps
 	gzip <flat | place 1 .gz

@@ -35,6 +35,18 @@ verify_soft_interrupts_are_not_taken_for_tasks() {
 	assert_match 'irq_context = \( "softirq"' "$(decode trace)"
 }
 
+# Packets arrive over loopback in a soft interrupt, on top of the task that sends them.
+test_a_waker_in_a_soft_interrupt_is_not_taken_for_a_task() {
+	perl -MIO::Socket -e '$s = IO::Socket::INET->new(LocalPort => 7000, Proto => "udp");
+		$s->recv($_, 1) while 1' &
+	wait_for grep -q :1B58 /proc/net/udp
+	record -e 'scope_waker' --pid $! -- bash -c 'echo >/dev/udp/127.0.0.1/7000'
+}
+
+verify_a_waker_in_a_soft_interrupt_is_not_taken_for_a_task() {
+	assert_match 'scope_waker: .* irq_context = \( "softirq".* waker_comm = "bash"' "$(decode trace)"
+}
+
 test_four_contexts_count_their_loss_exactly() {
 	assert_match PREEMPT_RT "$(uname -v)"
 	record_storm 30000 --buffer-size 64k

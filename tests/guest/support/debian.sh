@@ -113,7 +113,8 @@ assert_step() {
 
 # check_last_words TRACE: of the crash that the guests' scripts cause.
 check_last_words() {
-	decode_lossy "$1" >text
+	decode "$1" >text
 	grep -q 'sched_process_exec: .*/tmp/last-words' text
-	assert_match 'kernel_panic: .*sysrq triggered crash' "$(grep kernel_panic: text)"
+	assert_match 'kernel_panic: .*sysrq triggered crash' \
+		"$(grep -v ' kernel_panic_task: ' text | tail -n 1)"
 }

@@ -149,10 +149,31 @@ static void state_only(void)
 	switch_cpu1("1");
 }
 
+/* Each snapshot starts such a session again, and needs all the mappings. */
+static void mappings_again(void)
+{
+	const struct ktrail_ring *ring;
+	int fd = open_device();
+	__u64 first;
+
+	run_on(0);
+	WORKS(CALL(fd, CREATE, create, .name = "abi",
+		   KTRAIL_SESSION_STATE_ONLY | KTRAIL_SESSION_TRANSIENT));
+	WORKS(CALL(fd, ADD_CHANNEL, channel, .name = "c",
+		   .buffer_size = 1 << 20));
+	WORKS(CALL(fd, ENABLE, enable, .name = "user_mapping"));
+	WORKS(ioctl(fd, KTRAIL_IOC_START));
+	ring = map_ring(fd, 0, 0);
+	first = ring->events;
+	WORKS(ioctl(fd, KTRAIL_IOC_START));
+	HOLDS(first && ring->events > first);
+}
+
 static const struct test_case cases[] = {
 	{ "freeze", freeze },
 	{ "keep", keep },
 	{ "state-only", state_only },
+	{ "mappings-again", mappings_again },
 };
 
 int main(int argc, char **argv)
