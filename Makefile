@@ -4,7 +4,7 @@
 BUILD	?= build
 PKG_CONFIG ?= pkg-config
 KDIR	?= /lib/modules/$(shell uname -r)/build
-# With the least version that has all that ktrail calls, where that matters.
+# pkg-config modules, with the oldest usable version where that matters.
 PKGS	:= numa uuid json-c>=0.14 zlib libzstd liblzma libkdumpfile>=0.5.0 \
 	   libtracefs>=1.6.3 libtraceevent>=1.3 libbpf>=1.0 libelf libdw>=0.188 \
 	   libarchive>=3.3.3 babeltrace2>=2.0 glib-2.0>=2.68 libcrypto>=3.0
@@ -23,7 +23,7 @@ override BUILD := $(patsubst $(CURDIR)/%,%,$(abspath $(BUILD)))
 export BUILD
 MAKEFLAGS += --no-print-directory --no-builtin-rules
 
-# Asked once, and only by a goal that compiles: others may yet install them.
+# Run once, and only by a goal that compiles: other goals install the libraries first.
 pkg-config = $(shell $(PKG_CONFIG) $(1) '$(subst >=, >= ,$(PKGS))')$(if \
 	$(filter 0,$(.SHELLSTATUS)),,$(error \
 	development libraries are missing or too old; ktrail needs $(PKGS); \
@@ -77,7 +77,7 @@ compile = $(call step,CC) $(CC) -std=gnu11 -D_GNU_SOURCE -pthread $(WARNINGS) \
 link = $(call step,LD) $(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ \
        $(filter %.o,$^) $(filter %.a,$^)
 
-.PHONY: all tools module guest-programs unit-programs setup demo demo-crash test test-all bench \
+.PHONY: all tools module guest-programs test-programs setup demo demo-crash test test-all bench \
 	lint format clean help version installable install uninstall deb FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
@@ -88,7 +88,7 @@ tools: $(TOOLS) $(EXAMPLES)
 
 guest-programs: tools $(TEST_TOOLS)
 
-unit-programs: $(UNITS)
+test-programs: $(UNITS)
 
 ifdef KERNEL
 module:

@@ -15,7 +15,7 @@ endif
 $(FUZZERS): $(BUILD)/%: $(BUILD)/san/%.o $(SAN_LIB)
 	$(link) $(SANITIZE) $(LIBS)
 
-unit-programs: $(FUZZERS)
+test-programs: $(FUZZERS)
 
 # The ring with real barriers, at full speed.
 NATIVE_SRC	:= $(wildcard tests/native/*.c)
@@ -28,7 +28,7 @@ $(NATIVE_RING) $(call objects,obj,$(NATIVE_SRC)): \
 $(NATIVE): $(BUILD)/%: $(BUILD)/obj/%.o $(NATIVE_RING) $(LIB)
 	$(link) $(LIBS)
 
-unit-programs: $(NATIVE)
+test-programs: $(NATIVE)
 
 # Programs to profile and to probe, in the forms that users have them in.
 SUBJECT_DIR	:= $(BUILD)/tests/programs
@@ -50,10 +50,12 @@ $(SUBJECT_DIR)/%-stripped: $(SUBJECT_DIR)/%
 $(SUBJECT_DIR)/%.so: tests/guest/programs/plugin.c
 	$(call build-subject,-shared -fPIC -DNAME=in_$*)
 
-.PHONY: subject-programs
-subject-programs unit-programs: $(SUBJECTS)
+$(filter-out %-stripped,$(SUBJECTS)): lib/util/common.h
 
-# For QEMU, which supplies the symbols that it lacks.
+.PHONY: subject-programs
+subject-programs test-programs: $(SUBJECTS)
+
+# A QEMU plugin. QEMU supplies its undefined symbols at load time.
 BENCH_PLUGIN	:= $(call objects,obj,tests/bench/plugin/watch.c)
 
 $(BENCH_PLUGIN): INCLUDES += -fPIC
@@ -61,7 +63,7 @@ $(BENCH_PLUGIN): INCLUDES += -fPIC
 $(BUILD)/tests/watch.so: $(BENCH_PLUGIN)
 	$(link) -shared $(LIBS)
 
-unit-programs: $(BUILD)/tests/watch.so
+test-programs: $(BUILD)/tests/watch.so
 
 # The consumer under ThreadSanitizer, for guest/long/consumer_threads.
 TSAN_SRC	:= $(call sources,userspace-consumerd metadata \

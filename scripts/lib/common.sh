@@ -21,11 +21,19 @@ die() {
 	exit 1
 }
 
+# usage_exit ARGUMENT: print the script's opening comment. Only --help succeeds.
+usage_exit() {
+	sed -n '3,${/^#/!q; s/^# \?//p}' "$0"
+	[[ $1 == -h || $1 == --help ]] && exit 0 || exit 2
+}
+
+# A make that inherits no variables, such as BUILD, from one that called the script.
+FRESH_MAKE=(env -u MAKEFLAGS -u MAKELEVEL make -j"$(nproc)")
+
 # locked_make GOAL...: safe beside another script that builds in $BUILD.
 locked_make() {
 	mkdir -p "$BUILD"
-	flock "$BUILD/.lock" env -u MAKEFLAGS -u MAKELEVEL \
-		make -C "$ROOT" -s -j"$(nproc)" "$@" >&2
+	flock "$BUILD/.lock" "${FRESH_MAKE[@]}" -C "$ROOT" -s "$@" >&2
 }
 
 # cached NAME COMMAND...

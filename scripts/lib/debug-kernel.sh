@@ -42,8 +42,7 @@ debug_kernel_source() {
 
 # UBSAN is for the modules that are built against this kernel.
 debug_kernel_make() {
-	env -u MAKEFLAGS -u MAKELEVEL KASAN_SANITIZE=n \
-		make -s -j"$(nproc)" UBSAN_SANITIZE=n "$@"
+	KASAN_SANITIZE=n "${FRESH_MAKE[@]}" -s UBSAN_SANITIZE=n "$@"
 }
 
 debug_kernel_configure() {
@@ -72,13 +71,14 @@ debug_kernel_install() {
 
 # The objects stay until the end, so that an interrupted build carries on.
 debug_kernel_build() {
-	local target=$PWD
+	local target=$PWD objects
 
+	objects=kernels/debug-objects-$(debug_kernel_checksum)
 	"$ROOT/scripts/setup" flex:flex bison:bison bc:bc lz4:lz4
-	cached kernels/debug-objects debug_kernel_source
+	cached "$objects" debug_kernel_source
 	say "building the debug kernel, once; it takes up to half an hour of CPU"
-	cd "$CACHE/kernels/debug-objects" || exit
+	cd "$CACHE/$objects" || exit
 	debug_kernel_configure
 	debug_kernel_install "$target"
-	rm -rf "$CACHE/kernels/debug-objects"
+	rm -rf "${CACHE:?}/$objects"
 }

@@ -31,6 +31,15 @@ kernel_unpack() {
 	depmod -b . "$version"
 }
 
+# kernel_source_unpack: Linux 6.12, into the working directory.
+kernel_source_unpack() {
+	apt_refresh bookworm
+	apt_unpack bookworm linux-source-6.12
+	tar -xf usr/src/linux-source-6.12.tar.xz --strip-components=1 \
+		--exclude='drivers/gpu/*.[ch]' --exclude='*.dts*' --exclude='*.rst'
+	rm -r usr/src usr/share
+}
+
 # The newest kernel's compiler and kbuild programs need Debian 13's C library.
 kernel_unpack_latest() {
 	local gcc14=$CACHE/tools/gcc14

@@ -30,8 +30,7 @@ lttng_build_modules() {
 		"$(printf 'lttng-probe-%s.o ' "${LTTNG_PROBES[@]}")" \
 		>>"$source/probes/Kbuild"
 	say "building LTTng's modules, which takes some minutes"
-	nice env -u MAKEFLAGS -u MAKELEVEL make -s -j"$(nproc)" \
-		-C "$KERNEL_BUILD" M="$source" CONFIG_LTTNG=m KCFLAGS=-g0 \
+	nice "${FRESH_MAKE[@]}" -s -C "$KERNEL_BUILD" M="$source" CONFIG_LTTNG=m KCFLAGS=-g0 \
 		CONFIG_DEBUG_INFO_BTF_MODULES= CONFIG_PAHOLE_VERSION=0 modules
 
 	mkdir -p "$modules"

@@ -9,7 +9,7 @@ qmp() {
 }
 
 # A guest that reboots stops instead, with its memory as the panic left it.
-# The firmware may reset more than once, so that is off until the guest is up.
+# The firmware may reset more than once, so resets are allowed until the guest is up.
 monitor_restart() {
 	qmp set-action '"reboot": "reset"'
 	qmp system_reset
@@ -32,7 +32,7 @@ monitor_dump() {
 	die "cannot write $dump: ${line:-QEMU does not answer}"
 }
 
-# The CPUs' timers and pending interrupts, which a kernel that lost one cannot tell.
+# Print each CPU's timer and pending interrupts, for a guest that stalled as it booted.
 monitor_show_interrupts() {
 	local cpu line
 

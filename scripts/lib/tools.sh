@@ -83,5 +83,8 @@ tool_fetch() {
 	checkpatch)
 		cached tools/checkpatch tool_unpack_checkpatch
 		;;
+	*)
+		die "no tool is called '$1'"
+		;;
 	esac
 }

@@ -6,19 +6,10 @@
 # Objtool takes longer to build than all the rest, and only checks objects.
 VARIANT_MAKE_ARGUMENTS=(CONFIG_OBJTOOL= KBUILD_MODPOST_WARN=1)
 
-# kernel_source_unpack: Linux 6.12, into the working directory.
-kernel_source_unpack() {
-	apt_refresh bookworm
-	apt_unpack bookworm linux-source-6.12
-	tar -xf usr/src/linux-source-6.12.tar.xz --strip-components=1 \
-		--exclude='drivers/gpu/*.[ch]' --exclude='*.dts*' --exclude='*.rst'
-	rm -r usr/src usr/share
-}
-
 # variant_prepare OPTION=VALUE...: into the working directory.
 variant_prepare() {
 	local setting value
-	local -a make=(env -u MAKEFLAGS -u MAKELEVEL make -s -j"$(nproc)"
+	local -a make=("${FRESH_MAKE[@]}" -s
 		-C "$CACHE/kernels/source" O="$PWD" "${VARIANT_MAKE_ARGUMENTS[@]}")
 
 	printf 'CONFIG_%s\n' EXPERT=y "$@" >wanted

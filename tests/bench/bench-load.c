@@ -2,8 +2,8 @@
 /*
  * usage: bench-load LOAD ROUNDS [PACE]
  *
- * Runs a load whose every round causes two events, and prints how many
- * nanoseconds it took. With PACE, a round of "close" takes that many on average.
+ * Runs ROUNDS rounds of a load, and prints how many nanoseconds they took.
+ * With PACE, a round of "close" takes that many on average.
  * "bench-load report" only asks plugin/watch.c for its report.
  */
 

@@ -184,7 +184,7 @@ guest_run_file() {
 			tests+=("${function#*_}")
 			;;
 		host_*)
-			[[ -z $other ]] || continue
+			[[ -z $chosen_kernel ]] || continue
 			! report_earlier_pass "$name/${function#*_}" || continue
 			((fetched++)) || file_fetch_kernels
 			OUT=$(mktemp -d "$RESULTS/${name##*/}.$function.XXX") status=0
@@ -202,9 +202,9 @@ guest_run_file() {
 	fi
 	mapfile -t boots < <(file_header "$file" vm)
 	for options in "${boots[@]:-}"; do
-		if [[ $other ]]; then
+		if [[ $chosen_kernel ]]; then
 			[[ $options != *--kernel* ]] || continue
-			options="--kernel $other${options:+ $options}"
+			options="--kernel $chosen_kernel${options:+ $options}"
 		fi
 		guest_boot "$options" "${tests[@]}"
 	done
@@ -232,7 +232,7 @@ guest_run_all() {
 	for file in "${files[@]}"; do
 		[[ $(file_header "$file" alone) ]] && kind=alone || kind=shared
 		if [[ $kind == "$1" ]] &&
-			mkdir "$RESULTS/.${other:+other}${file//\//-}" 2>/dev/null; then
+			mkdir "$RESULTS/.${chosen_kernel:+chosen}${file//\//-}" 2>/dev/null; then
 			TIMEFORMAT="%0R ${file#"$ROOT"/}"
 			{ time guest_run_file "$file" 2>&3; } 3>&2 2>>"$RESULTS/seconds"
 		fi

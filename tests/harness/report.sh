@@ -31,7 +31,8 @@ remember_passes() {
 		say "the tree has changes, so what passes is not remembered"
 		return
 	fi
-	REMEMBERED=$BUILD/tests/passed-$commit
+	REMEMBERED=$BUILD/tests/passed-$commit${KTRAIL_SEED:+-seed$KTRAIL_SEED}
+	REMEMBERED+=${KTRAIL_SOAK_SECONDS:+-${KTRAIL_SOAK_SECONDS}s}
 	mkdir -p "$REMEMBERED"
 }
 

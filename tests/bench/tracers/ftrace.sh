@@ -18,22 +18,6 @@ ftrace_end() {
 	rmdir "$INSTANCE"
 }
 
-# The recorders of trace-cmd and perf run this, so that it shows they are ready.
-# shellcheck disable=SC2016
-HOLD=(sh -c ': >ready; read -r _ <release')
-
-hold_begin() {
-	mkfifo release
-	"$@" "${HOLD[@]}" &
-	consumer=$!
-	await "$consumer" test -e ready
-}
-
-hold_end() {
-	echo >release
-	wait "$consumer"
-}
-
 trace_cmd_begin() {
 	# shellcheck disable=SC2086 # an option for each event
 	hold_begin trace-cmd record -o trace.dat -B "${INSTANCE##*/}" \
