@@ -9,40 +9,21 @@
 #include "lib/trace/metadata_file.h"
 #include "lib/trace/scratch.h"
 #include "lib/util/error.h"
-#include "metadata/serialize.h"
 #include "tools/analysis/export/export.h"
 #include "tools/analysis/page/page.h"
 #include "tools/analysis/state/replay.h"
 #include "tools/analysis/text/view.h"
+#include "input.h"
 #include "target.h"
 
-#define SEPARATOR "\n-- next file --\n"
 #define NR_CHECKPOINTS 4
 
 /* Takes the next part off the input. */
 static GString *take_part(const char **data, const char *end)
 {
-	const char *next = memmem(*data, end - *data, SEPARATOR,
-				  strlen(SEPARATOR));
-	GString *part = g_string_new_len(*data, (next ?: end) - *data);
+	const char *start = *data;
 
-	*data = next ? next + strlen(SEPARATOR) : end;
-	return part;
-}
-
-/* Otherwise hardly any mutation would get past the checksums. */
-static void seal_records(GString *table)
-{
-	struct ktrail_record *record;
-
-	for (size_t at = 0; table->len - at >= sizeof(*record);
-	     at += record->size) {
-		record = (void *)(table->str + at);
-		if (record->size < sizeof(*record) || record->size % 8 ||
-		    record->size > table->len - at)
-			break;
-		serialize_seal(record);
-	}
+	return g_string_new_len(start, skip_part(data, end));
 }
 
 static void put_file(const char *directory, const char *name, GString *bytes)
@@ -158,7 +139,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	scratch_hold();
 	if (scratch_make(&path) || !freopen("/dev/null", "w", stdout))
 		abort();
-	seal_records(table);
+	seal_records(table->str, table->len);
 	put_file(path, SCHEMA_FILE, table);
 	put_file(path, "kernel_0", stream);
 

@@ -24,7 +24,7 @@ static void receive(int fd)
 	options.directory = path;
 	receiver_run(fd, -1, &options);
 	if (!check_traces(path, false, NULL, &result) &&
-	    result.faults[CURE_REPAIR])
+	    result_is_damaged(&result))
 		abort();
 	result_free(&result);
 	free(path);

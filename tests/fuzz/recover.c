@@ -3,13 +3,16 @@
  * Recovery from hostile memory. The input is a list of changes to an image with
  * two sound sessions, so no corpus is needed to get past the magic numbers.
  */
-#include <ftw.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "lib/util/tree.h"
+
 #define EVENTS_PER_PACKET 12
 #include "../unit/crash_image.h"
+#include "input.h"
 #include "target.h"
 
 #define NR_PAGES ARRAY_SIZE(image.pages)
@@ -43,36 +46,17 @@ static void apply_changes(const uint8_t *data, size_t size)
 	}
 }
 
-static void seal_table(__u8 *page)
-{
-	for (size_t at = 0; at + sizeof(struct ktrail_record) <= PAGE;) {
-		struct ktrail_record *record = (void *)(page + at);
-
-		if (!record->size || record->size % 8 ||
-		    record->size > PAGE - at)
-			return;
-		seal_record(record, record->kind, record->size);
-		at += record->size;
-	}
-}
-
 /* The first session gets right checksums; the second keeps its wrong ones. */
 static void seal_first_session(void)
 {
-	seal_table(image.pages[SCHEMA_0]);
-	seal_table(image.pages[SCHEMA_1]);
+	seal_records(image.pages[SCHEMA_0], PAGE);
+	seal_records(image.pages[SCHEMA_1], PAGE);
 	for (int page = 0; page < SESSION_PAGES; page++) {
 		struct ktrail_directory *directory = (void *)image.pages[page];
 
 		if (directory->magic == KTRAIL_DIRECTORY_MAGIC)
 			seal_directory(directory);
 	}
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type,
-			struct FTW *place)
-{
-	return remove(path);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -97,8 +81,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		abort();
 	recovery_free(&recovery);
 	trace_dir_close(&dir);
-	if (nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS))
-		abort();
+	tree_remove(AT_FDCWD, path);
 	free(path);
 	return 0;
 }

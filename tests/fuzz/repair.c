@@ -15,9 +15,9 @@
 #include "lib/util/tree.h"
 #include "tools/check/check.h"
 #include "tools/check/repair.h"
+#include "input.h"
 #include "target.h"
 
-#define SEPARATOR "\n-- next file --\n"
 #define STREAM "kernel_0"
 
 /* Returns the size of the stream. */
@@ -28,19 +28,17 @@ static size_t put_files(int dir, const char *data, const char *end)
 	ssize_t size = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		const char *next = memmem(data, end - data, SEPARATOR,
-					  strlen(SEPARATOR));
+		const char *part = data;
 
-		size = (next ?: end) - data;
+		size = skip_part(&data, end);
 		if (size) {
 			int fd = openat(dir, names[i], O_WRONLY | O_CREAT,
 					0600);
 
-			if (write(fd, data, size) != size)
+			if (write(fd, part, size) != size)
 				abort();
 			close(fd);
 		}
-		data = next ? next + strlen(SEPARATOR) : end;
 	}
 	return size;
 }

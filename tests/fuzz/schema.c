@@ -7,22 +7,8 @@
 #include "metadata/render.h"
 #include "metadata/serialize.h"
 #include "metadata/utf8.h"
+#include "input.h"
 #include "target.h"
-
-/* Or hardly any mutation would get past the checksums. */
-static void seal_all(void *table, size_t size)
-{
-	struct ktrail_record *record;
-
-	for (; size >= sizeof(*record); size -= record->size) {
-		record = table;
-		if (record->size < sizeof(*record) || record->size % 8 ||
-		    record->size > size)
-			break;
-		serialize_seal(record);
-		table += record->size;
-	}
-}
 
 static char *render(const struct schema *schema, enum metadata_format format)
 {
@@ -53,7 +39,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct schema schema = {}, again = {};
 	void *table = memcpy(malloc(size), data, size);
 
-	seal_all(table, size);
+	seal_records(table, size);
 	schema_parse(&schema, table, size);
 	free(table);
 	require_utf8(render(&schema, FORMAT_CTF1));

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Sizes and times, as options give them. */
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,9 +12,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	char *text = strndup((const char *)data, size);
 	__u64 value;
 
-	if (parse_size(text, &value) && !*format_size(value).text)
+	if (parse_time(text, &value) && value > LLONG_MAX)
 		abort();
-	parse_time(text, &value);
+	if (parse_size(text, &value)) {
+		if (value > LLONG_MAX)
+			abort();
+		format_size(value);
+	}
 	free(text);
 	return 0;
 }

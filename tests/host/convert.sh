@@ -123,7 +123,8 @@ host_recovery_writes_encoded_traces() {
 	make_keys
 	recover_sample -o clear
 	recover_sample -o crash --codec zstd --key key
-	! grep -r ktrail_test crash/*/panic_* || fail 'the panic is in the clear'
+	grep -q ktrail_test clear/*/panic_*
+	! grep -r ktrail_test crash || fail 'the panic is in the clear'
 	ktrail pack crash/kept
 	ktrail convert crash -o plain --key key
 	for name in flight kept discard; do

@@ -62,7 +62,7 @@ host_an_offset_edited_in_the_metadata_moves_the_dates() {
 	assert_match '^1970-01-02T' "$(lines trace --clock utc)"
 }
 
-# windows DIR: what a few windows show. The first holds the end of a long call.
+# windows DIR FROM...: what view, export and report show of a short window from each FROM.
 windows() {
 	local from
 

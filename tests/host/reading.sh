@@ -313,8 +313,7 @@ refused() {
 	"${@:2}" "$1" >/dev/null 2>said || status=$?
 	assert_eq "$status" 1 "${*:2} $1"
 	assert_match "^ktrail: .*'ktrail check $1" "$(<said)"
-	grep -v '^ktrail: ' said && fail "the library was heard"
-	return 0
+	assert_eq "$(wc -l <said)" 1 "lines in: $(<said)"
 }
 
 host_damage_gets_one_clear_message() {

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2016
 # 'ktrail rescue' on stored dumps: their forms, and searches that go wrong.
-# long/rescue.sh has the dump of a real crash.
+# tests/guest/long/rescue.sh has the dump of a real crash.
 
 # shellcheck source=tests/guest/support/mock.sh
 . "$ROOT/tests/guest/support/mock.sh"
@@ -64,6 +64,7 @@ host_dump_that_is_cut_short_gives_what_it_has() {
 	gzip <plain | head -c -4 >cut.gz
 	head -c -16 flat >cut.flat
 	expect_failure 0 'cut short' ktrail recover cut.gz -o from-gz
+	assert_whole from-gz
 	ktrail recover cut.flat -o from-flat
 	assert_whole from-flat
 }

@@ -52,7 +52,7 @@ static int emit_clock(u64 unused)
 	return 0;
 }
 
-/* Over many ticks, each of which changes the clock's terms. */
+/* Over many ticks, at each of which the kernel updates the clock's base and rate. */
 static int emit_clocks(u64 count)
 {
 	while (count--) {

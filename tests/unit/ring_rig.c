@@ -62,7 +62,7 @@ static struct ktrail_packet *packet_at(u64 sequence)
 
 static void poison(u64 sequence)
 {
-	if (!rig.config.keep)
+	if (!rig.config.no_poison)
 		memset(packet_at(sequence), POISON, RIG_PACKET_SIZE);
 }
 

@@ -38,7 +38,7 @@ struct rig_config {
 	int header_type;
 	bool overwrite;
 	bool slow; /* never try the fast path */
-	bool keep; /* leave the packets that were read in the ring */
+	bool no_poison; /* leave the packets that were read in the ring */
 	unsigned int packets;
 };
 

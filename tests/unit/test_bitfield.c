@@ -23,13 +23,11 @@ static void check_known_answer(int big_endian, const char *expected)
 
 static void little_endian_fields_fill_bytes_from_the_low_bit(void **state)
 {
-	(void)state;
 	check_known_answer(0, "\x4e\x3d\x2c\x1b\xfa");
 }
 
 static void big_endian_fields_fill_bytes_from_the_high_bit(void **state)
 {
-	(void)state;
 	check_known_answer(1, "\xea\x1b\x2c\x3d\x4f");
 }
 
@@ -61,7 +59,6 @@ static void compare(unsigned int at, unsigned int bits, __u64 value)
 
 static void every_offset_and_width_changes_its_own_bits_alone(void **state)
 {
-	(void)state;
 	for (unsigned int at = 0; at < 24; at++) {
 		for (unsigned int bits = 0; bits <= 64; bits++) {
 			compare(at, bits, 0);
@@ -77,7 +74,6 @@ static void compact_header_of_type_1_is_two_bit_fields(void **state)
 {
 	const __u64 time = 0x123456789abcdef1ULL;
 
-	(void)state;
 	for (__u32 id = 0; id < 31; id++) {
 		__u8 got[4], expected[4] = {};
 

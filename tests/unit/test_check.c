@@ -201,7 +201,8 @@ static void with_checksums_any_flip_costs_just_its_packet(void **state)
 	}
 }
 
-static void without_them_a_bad_header_costs_at_most_one_packet(void **state)
+static void
+without_checksums_a_bad_header_costs_at_most_one_packet(void **state)
 {
 	for (int i = 0; i < NR_PACKETS; i++) {
 		for (size_t at = 0; at < sizeof(struct ktrail_packet); at++) {
@@ -362,7 +363,7 @@ int main(void)
 			with_checksums_any_flip_costs_just_its_packet, set_up,
 			tear_down),
 		cmocka_unit_test_setup_teardown(
-			without_them_a_bad_header_costs_at_most_one_packet,
+			without_checksums_a_bad_header_costs_at_most_one_packet,
 			set_up, tear_down),
 		cmocka_unit_test_setup_teardown(
 			one_number_too_high_does_not_condemn_the_rest, set_up,

@@ -17,7 +17,6 @@ static struct {
 
 static int fresh_image(void **state)
 {
-	(void)state;
 	recovery_free(&recovery);
 	memset(&image, 0, sizeof(image));
 	put_session(0);
@@ -97,7 +96,6 @@ static void harm_page(int page, enum harm harm)
 
 static void overwritten_history_is_not_loss(void **state)
 {
-	(void)state;
 	assert_int_equal(run(), ALL_EVENTS);
 	assert_int_equal(trace->totals.lost, 0);
 	assert_string_equal(text.warnings, "");
@@ -107,7 +105,6 @@ static void overwritten_history_is_not_loss(void **state)
 
 static void drops_after_a_panic_are_not_loss(void **state)
 {
-	(void)state;
 	CONTROL_BLOCK->lost += 30;
 	CONTROL_BLOCK->frozen_lost = 27;
 	run();
@@ -135,7 +132,6 @@ static void drops_after_a_trigger_are_counted_with_their_cause(void **state)
 
 static void panic_is_last_even_by_an_early_clock(void **state)
 {
-	(void)state;
 	CONTROL_BLOCK->panic = (struct ktrail_panic){ 1, "oh\033no\n" };
 	assert_int_equal(run(), ALL_EVENTS + 1);
 	assert_contains(text.last, "kernel_panic:");
@@ -158,7 +154,6 @@ static void late_end_time_costs_one_packet(void **state)
 {
 	struct ktrail_packet *packet = (void *)image.pages[page_of(OLDEST)];
 
-	(void)state;
 	packet->timestamp_end = CONTROL_BLOCK->time;
 	assert_int_equal(run(), ALL_EVENTS - EVENTS_PER_PACKET);
 }
@@ -189,7 +184,6 @@ static void bad_directory_or_schema_page_costs_nothing(void **state)
 
 static void schema_is_pieced_together_from_both_copies(void **state)
 {
-	(void)state;
 	((struct image_table *)image.pages[SCHEMA_0])->channel.name[0]++;
 	((struct image_table *)image.pages[SCHEMA_1])->event.name[0]++;
 	assert_int_equal(run(), ALL_EVENTS);
@@ -198,7 +192,6 @@ static void schema_is_pieced_together_from_both_copies(void **state)
 
 static void session_with_no_schema_hides_no_other(void **state)
 {
-	(void)state;
 	put_session(1);
 	harm_page(SCHEMA_0, NOISE);
 	harm_page(SCHEMA_1, MISSING);
@@ -208,7 +201,6 @@ static void session_with_no_schema_hides_no_other(void **state)
 
 static void copy_of_a_directory_elsewhere_is_ignored(void **state)
 {
-	(void)state;
 	memcpy(image.pages[SESSION_PAGES], image.pages, SESSION_PAGES * PAGE);
 	memset(image.pages, 0, SESSION_PAGES * PAGE);
 	assert_int_equal(run(), 0);
@@ -217,7 +209,6 @@ static void copy_of_a_directory_elsewhere_is_ignored(void **state)
 
 static void sessions_of_one_name_get_two_directories(void **state)
 {
-	(void)state;
 	put_session(1);
 	assert_int_equal(run(), 2 * ALL_EVENTS);
 	assert_contains(trace[0].path, "/a_b");
@@ -273,7 +264,6 @@ static void reserved_memory_is_found_on_the_command_line(void **state)
 	char both[] = "ktrail.persistent=1m@128M memmap=16M$0x7000000\n";
 	struct reservations found;
 
-	(void)state;
 	cmdline_parse(memmap, &found);
 	assert_int_equal(found.count, 1);
 	assert_int_equal(found.ranges[0].end, 0x9000000);

@@ -42,7 +42,6 @@ static u32 header_after_gap(int header_type, u64 gap)
 
 static void gap_of_2_pow_27_uses_extended_header(void **state)
 {
-	(void)state;
 	assert_int_equal(header_after_gap(1, (1 << 27) - 1), 4);
 	assert_int_equal(header_after_gap(1, 1 << 27), 13);
 	assert_int_equal(header_after_gap(1, 1ULL << 32), 13);
@@ -50,14 +49,12 @@ static void gap_of_2_pow_27_uses_extended_header(void **state)
 
 static void gap_of_2_pow_32_uses_extended_header_of_type_2(void **state)
 {
-	(void)state;
 	assert_int_equal(header_after_gap(2, (1ULL << 32) - 1), 6);
 	assert_int_equal(header_after_gap(2, 1ULL << 32), 14);
 }
 
 static void dropped_event_does_not_hide_a_long_gap(void **state)
 {
-	(void)state;
 	for (unsigned int i = 0; start_config(i); i++) {
 		const struct rig_write *late;
 
@@ -73,7 +70,6 @@ static void dropped_event_does_not_hide_a_long_gap(void **state)
 
 static void id_beyond_the_compact_range_uses_extended_header(void **state)
 {
-	(void)state;
 	for (int type = 1; type <= 2; type++) {
 		u32 escape = type == 1 ? 31 : 65535;
 
@@ -89,7 +85,6 @@ static void id_beyond_the_compact_range_uses_extended_header(void **state)
 
 static void only_a_packets_first_event_leaves_the_fast_path(void **state)
 {
-	(void)state;
 	rig_start((struct rig_config){ 1, .overwrite = true, .packets = 2 });
 	for (int i = 0; i < 1000; i++)
 		write_small();
@@ -99,7 +94,6 @@ static void only_a_packets_first_event_leaves_the_fast_path(void **state)
 
 static void time_stands_still_while_the_clock_steps_back(void **state)
 {
-	(void)state;
 	for (unsigned int i = 0; start_config(i); i++) {
 		u64 time = write_small()->time;
 
@@ -127,7 +121,6 @@ static void write_inside_each_reservation(void)
 
 static void fifth_nested_write_is_counted_as_lost(void **state)
 {
-	(void)state;
 	for (unsigned int i = 0; start_config(i); i++) {
 		rig.interrupt = write_inside_each_reservation;
 		write_small();
@@ -150,7 +143,6 @@ static void flood_the_open_reservation(void)
 
 static void nested_writers_never_lap_an_unfinished_record(void **state)
 {
-	(void)state;
 	for (unsigned int i = 0; start_config(i); i++) {
 		rig.interrupt = flood_the_open_reservation;
 		write_small();
@@ -162,7 +154,6 @@ static void nested_writers_never_lap_an_unfinished_record(void **state)
 
 static void full_ring_drops_in_discard_mode_only(void **state)
 {
-	(void)state;
 	for (unsigned int i = 0; start_config(i); i++) {
 		for (u32 n = 0; n < 10; n++)
 			assert_int_equal(rig_write(RIG_ID_PLAIN, 150)->recorded,
@@ -174,7 +165,6 @@ static void full_ring_drops_in_discard_mode_only(void **state)
 
 static void flushing_a_quiet_ring_adds_no_packet(void **state)
 {
-	(void)state;
 	for (unsigned int i = 0; start_config(i); i++) {
 		rig_flush();
 		assert_int_equal(rig.nr_packets, 0);
@@ -191,7 +181,6 @@ static void reader_moves_only_its_own_position_and_within_bounds(void **state)
 {
 	u64 head;
 
-	(void)state;
 	rig_start((struct rig_config){ 1, .packets = 4 });
 	write_small();
 	rig_flush();
@@ -209,7 +198,6 @@ static void reader_moves_only_its_own_position_and_within_bounds(void **state)
 
 static void empty_records_are_kept(void **state)
 {
-	(void)state;
 	for (unsigned int i = 0; start_config(i); i++) {
 		for (int n = 0; n < 200; n++) {
 			assert_true(rig_write(RIG_ID_EMPTY, 0)->recorded);
@@ -221,7 +209,6 @@ static void empty_records_are_kept(void **state)
 
 static void largest_record_fits_and_one_more_byte_is_lost(void **state)
 {
-	(void)state;
 	for (unsigned int i = 0; start_config(i); i++) {
 		u32 largest = RIG_PACKET_ROOM - compact_size();
 
@@ -235,7 +222,6 @@ static void largest_record_fits_and_one_more_byte_is_lost(void **state)
 
 static void record_that_would_end_on_the_boundary_opens_a_packet(void **state)
 {
-	(void)state;
 	for (unsigned int i = 0; start_config(i); i++) {
 		u32 header = rig.config.slow ? extended_size() : compact_size();
 
@@ -253,7 +239,6 @@ static void record_that_would_end_on_the_boundary_opens_a_packet(void **state)
 
 static void aligned_payload_has_zero_padding_at_every_offset(void **state)
 {
-	(void)state;
 	for (u32 room = 0; room < 48; room++) {
 		for (unsigned int i = 0; start_config(i); i++) {
 			rig_leave_room(room);

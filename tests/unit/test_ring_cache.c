@@ -99,7 +99,7 @@ static void run_workload(bool with_trigger)
 
 	rig_start((struct rig_config){ .header_type = 1 + below(2),
 				       .overwrite = true,
-				       .keep = true,
+				       .no_poison = true,
 				       .packets = PACKETS });
 	declare(rig.config.header_type);
 	memset(ring_at(rig.ring, 0), 0, rig.ring->buffer_size);
@@ -359,7 +359,7 @@ static void whole_packets_come_back_and_the_rest_are_reported(void **state)
 	explore(false);
 }
 
-static void the_same_holds_beside_a_kept_history(void **state)
+static void whole_packets_come_back_beside_a_kept_history(void **state)
 {
 	explore(true);
 	assert_true(met.counted_gaps > 0);
@@ -370,7 +370,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(
 			whole_packets_come_back_and_the_rest_are_reported),
-		cmocka_unit_test(the_same_holds_beside_a_kept_history),
+		cmocka_unit_test(whole_packets_come_back_beside_a_kept_history),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

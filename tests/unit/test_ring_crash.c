@@ -63,12 +63,9 @@ static void declare(struct rig_config config)
 	assert_null(schema_add_event(&schema, 0, &event));
 }
 
-/* The rig's control block stops short of the panic note. */
 static bool read_ring(void *ring, u64 offset, void *data, size_t size)
 {
-	memset(data, 0, size);
-	memcpy(data, ring + offset,
-	       offset ? size : MIN(size, RING_DATA_OFFSET));
+	memcpy(data, ring + offset, size);
 	return true;
 }
 
@@ -111,7 +108,7 @@ static int check_packet(void *unused, struct gap gap,
 }
 
 /* Most accesses are loads, and leave the image that was just recovered. */
-static bool is_news(void)
+static bool ring_has_changed(void)
 {
 	static u8 image[MAX_RING];
 	static u64 step;
@@ -137,7 +134,7 @@ static void crash(void)
 	struct salvage_tail tail;
 	struct dead_ring ring;
 
-	if (!is_news())
+	if (!ring_has_changed())
 		return;
 	ring = (struct dead_ring){
 		.channel = schema.channels,
@@ -209,7 +206,7 @@ static void explore_from(unsigned int index, u32 filled)
 {
 	struct rig_config config = rig_config(index);
 
-	config.keep = true;
+	config.no_poison = true;
 	declare(config);
 	do {
 		prepare(config, filled);

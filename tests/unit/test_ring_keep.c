@@ -37,7 +37,7 @@ static void start(unsigned int index, unsigned int packets, u64 sequence)
 	rig_start((struct rig_config){ .header_type = 1 + index % 2,
 				       .slow = index & 2,
 				       .overwrite = true,
-				       .keep = true,
+				       .no_poison = true,
 				       .packets = packets });
 	kept = ring_kept(rig.ring);
 	view = (struct ring_view){ rig.ring, ring_at(rig.ring, 0),

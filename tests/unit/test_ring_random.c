@@ -64,7 +64,6 @@ static void run(struct rig_config config, unsigned int first_seed,
 
 static void random_nesting_with_a_clock_that_steps_back_is_exact(void **state)
 {
-	(void)state;
 	for (unsigned int i = 0; i < 16 * RIG_CONFIGS; i++)
 		run(rig_config(i % RIG_CONFIGS), i, 6);
 }
@@ -143,7 +142,6 @@ static void compare_with_babeltrace(void)
 
 static void babeltrace_reads_the_same_times_and_losses(void **state)
 {
-	(void)state;
 	for (unsigned int i = 0; i < 4; i++) {
 		run(rig_config(i), 1000 + i, 4);
 		write_trace();

@@ -102,13 +102,13 @@ static const struct table good = {
 	.event.b = "b",
 };
 
-static int set_up(void **state __attribute__((unused)))
+static int set_up(void **state)
 {
 	table = good;
 	return 0;
 }
 
-static int tear_down(void **state __attribute__((unused)))
+static int tear_down(void **state)
 {
 	schema_free(&schema);
 	return 0;
@@ -140,7 +140,7 @@ static void assert_fault(const char *words)
 	table = good;
 }
 
-static void table_becomes_a_tree(void **state __attribute__((unused)))
+static void table_becomes_a_tree(void **state)
 {
 	const struct field *fields;
 	const struct event *event;
@@ -159,8 +159,7 @@ static void table_becomes_a_tree(void **state __attribute__((unused)))
 	assert_null(field_find_label(&fields[2], 10));
 }
 
-static void cut_table_keeps_whole_records_and_can_be_continued(
-	void **state __attribute__((unused)))
+static void cut_table_keeps_whole_records_and_can_be_continued(void **state)
 {
 	assert_null(parse_sealed());
 	for (size_t size = 1; size < sizeof(table); size++) {
@@ -177,7 +176,7 @@ static void cut_table_keeps_whole_records_and_can_be_continued(
 	}
 }
 
-static void every_flipped_bit_is_noticed(void **state __attribute__((unused)))
+static void every_flipped_bit_is_noticed(void **state)
 {
 	assert_null(parse_sealed());
 	for (size_t bit = 0; bit < 8 * sizeof(table); bit++) {
@@ -189,7 +188,7 @@ static void every_flipped_bit_is_noticed(void **state __attribute__((unused)))
 	}
 }
 
-static void unknown_records_are_skipped(void **state __attribute__((unused)))
+static void unknown_records_are_skipped(void **state)
 {
 	table.clock.record.kind = 99;
 	assert_null(parse_sealed());
@@ -197,7 +196,7 @@ static void unknown_records_are_skipped(void **state __attribute__((unused)))
 	assert_int_equal(schema.size, sizeof(table));
 }
 
-static void bad_records_are_refused(void **state __attribute__((unused)))
+static void bad_records_are_refused(void **state)
 {
 	table.session.head.magic++;
 	assert_fault("magic");
@@ -217,7 +216,7 @@ static void bad_records_are_refused(void **state __attribute__((unused)))
 	assert_fault("no terminator");
 }
 
-static void bad_fields_are_refused(void **state __attribute__((unused)))
+static void bad_fields_are_refused(void **state)
 {
 	struct ktrail_field_node *nodes = table.event.nodes;
 
@@ -252,7 +251,7 @@ static void nest(unsigned int depth)
 		};
 }
 
-static void nesting_is_limited(void **state __attribute__((unused)))
+static void nesting_is_limited(void **state)
 {
 	nest(KTRAIL_MAX_FIELD_DEPTH);
 	assert_null(parse_sealed());
@@ -261,7 +260,7 @@ static void nesting_is_limited(void **state __attribute__((unused)))
 }
 
 /* The sanitizers judge the accesses; whatever is kept must render. */
-static void random_damage_is_survived(void **state __attribute__((unused)))
+static void random_damage_is_survived(void **state)
 {
 	unsigned int seed = 1, refused = 0;
 
@@ -284,7 +283,7 @@ static void random_damage_is_survived(void **state __attribute__((unused)))
 	assert_in_range(refused, 2000, 18000);
 }
 
-static void catalog_numbers_its_events(void **state __attribute__((unused)))
+static void catalog_numbers_its_events(void **state)
 {
 	typeof(table.event) catalog[2] = { good.event, good.event };
 
@@ -297,8 +296,7 @@ static void catalog_numbers_its_events(void **state __attribute__((unused)))
 	assert_int_equal(schema.channels->events[1].id, 1);
 }
 
-static void callers_can_add_channels_and_events(void **state
-						__attribute__((unused)))
+static void callers_can_add_channels_and_events(void **state)
 {
 	const struct channel channel = {
 		.id = 5,
@@ -317,8 +315,7 @@ static void callers_can_add_channels_and_events(void **state
 	assert_string_equal(channel_event(schema.channels, 7)->name, "sample");
 }
 
-static void stored_table_has_what_the_tools_added(void **state
-						  __attribute__((unused)))
+static void stored_table_has_what_the_tools_added(void **state)
 {
 	const struct channel channel = { .id = 5,
 					 .name = "extra",
@@ -345,7 +342,7 @@ static void stored_table_has_what_the_tools_added(void **state
 	schema_free(&again);
 }
 
-static void only_news_is_rendered_again(void **state __attribute__((unused)))
+static void only_additions_are_rendered_again(void **state)
 {
 	/* Its id puts it before the event that is there. */
 	const struct event event = { .id = 3, .name = "added" };
@@ -397,8 +394,8 @@ int main(void)
 		cmocka_unit_test_setup_teardown(
 			stored_table_has_what_the_tools_added, set_up,
 			tear_down),
-		cmocka_unit_test_setup_teardown(only_news_is_rendered_again,
-						set_up, tear_down),
+		cmocka_unit_test_setup_teardown(
+			only_additions_are_rendered_again, set_up, tear_down),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -52,7 +52,7 @@ static const char *selected(const char *first, const char *second)
 	return digits(&selection);
 }
 
-static void names_aliases_and_globs_select(void **state __attribute__((unused)))
+static void names_aliases_and_globs_select(void **state)
 {
 	assert_string_equal(selected("sched_switch", NULL), "0");
 	assert_string_equal(selected("irq:softirq_entry", NULL), "1");
@@ -60,30 +60,26 @@ static void names_aliases_and_globs_select(void **state __attribute__((unused)))
 	assert_string_equal(selected("*", NULL), "0123456");
 }
 
-static void syscall_prefix_selects_entry_and_exit(void **state
-						  __attribute__((unused)))
+static void syscall_prefix_selects_entry_and_exit(void **state)
 {
 	assert_string_equal(selected("syscall:read", NULL), "23");
 	assert_string_equal(selected("syscall:read*", NULL), "234");
 	assert_string_equal(selected("syscall:*", NULL), "2345");
 }
 
-static void overlapping_patterns_select_once(void **state
-					     __attribute__((unused)))
+static void overlapping_patterns_select_once(void **state)
 {
 	assert_string_equal(selected("syscall:read", "s*"), "0234");
 }
 
-static void one_unmatched_pattern_refuses_all(void **state
-					      __attribute__((unused)))
+static void one_unmatched_pattern_refuses_all(void **state)
 {
 	assert_string_equal(selected("sched_switch", "sched_swich"), "refused");
 	assert_string_equal(selected("syscall:sched_switch", NULL), "refused");
 	assert_string_equal(selected("", NULL), "refused");
 }
 
-static void default_set_takes_what_the_catalog_has(void **state
-						   __attribute__((unused)))
+static void default_set_takes_what_the_catalog_has(void **state)
 {
 	struct selection selection = {};
 
@@ -100,7 +96,7 @@ static void assert_nearest(const char *typed, const char *expected)
 	assert_string_equal(nearest.name, expected);
 }
 
-static void only_a_near_name_is_suggested(void **state __attribute__((unused)))
+static void only_a_near_name_is_suggested(void **state)
 {
 	assert_nearest("sched_swich", "sched_switch");
 	assert_nearest("SCHED_SWITCH", "sched_switch");

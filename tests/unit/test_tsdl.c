@@ -53,18 +53,18 @@ static union {
 static size_t packet_size;
 
 /* A fetch speaks on standard error, which would spoil a comparison. */
-static int fetch_reader(void **state __attribute__((unused)))
+static int fetch_reader(void **state)
 {
 	return system(BABELTRACE21 " --version >/dev/null");
 }
 
-static int set_up(void **state __attribute__((unused)))
+static int set_up(void **state)
 {
 	fixture_open(&trace);
 	return 0;
 }
 
-static int tear_down(void **state __attribute__((unused)))
+static int tear_down(void **state)
 {
 	fixture_close(&trace);
 	return 0;
@@ -147,7 +147,7 @@ static void record(struct field payload, const char *bytes, size_t size)
 	store(bytes, size);
 }
 
-static void bit_fields_in_both_byte_orders(void **state __attribute__((unused)))
+static void bit_fields_in_both_byte_orders(void **state)
 {
 	const __u8 be = KTRAIL_FIELD_BIG_ENDIAN,
 		   le = KTRAIL_FIELD_LITTLE_ENDIAN;
@@ -163,7 +163,7 @@ static void bit_fields_in_both_byte_orders(void **state __attribute__((unused)))
 	       NULL);
 }
 
-static void signs_and_bases(void **state __attribute__((unused)))
+static void signs_and_bases(void **state)
 {
 	struct field fields[] = {
 		{ INT("s", 64, 8), .flags = KTRAIL_FIELD_SIGNED },
@@ -181,8 +181,7 @@ static void signs_and_bases(void **state __attribute__((unused)))
 	       NULL);
 }
 
-static void alignment_counts_from_the_packet_start(void **state
-						   __attribute__((unused)))
+static void alignment_counts_from_the_packet_start(void **state)
 {
 	struct walk_record records[2];
 
@@ -197,8 +196,7 @@ static void alignment_counts_from_the_packet_start(void **state
 	assert_int_equal(records->payload_begin, 8 * 96);
 }
 
-static void last_record_may_end_in_mid_byte(void **state
-					    __attribute__((unused)))
+static void last_record_may_end_in_mid_byte(void **state)
 {
 	struct walk_record records[2];
 
@@ -209,7 +207,7 @@ static void last_record_may_end_in_mid_byte(void **state
 	assert_int_equal(records->payload_end - records->payload_begin, 3);
 }
 
-static void context_may_end_in_mid_byte(void **state __attribute__((unused)))
+static void context_may_end_in_mid_byte(void **state)
 {
 	declare(KTRAIL_HEADER_TYPE1, (struct field){ OF({ INT("c", 3, 1) }) },
 		(struct field){});
@@ -217,7 +215,7 @@ static void context_may_end_in_mid_byte(void **state __attribute__((unused)))
 	expect("{ c = 5 }", NULL);
 }
 
-static void sequence_of_bits_is_padded(void **state __attribute__((unused)))
+static void sequence_of_bits_is_padded(void **state)
 {
 	record((struct field){ OF({ INT("n", 4, 1) },
 				  { SEQUENCE("s", "n"),
@@ -226,7 +224,7 @@ static void sequence_of_bits_is_padded(void **state __attribute__((unused)))
 	expect("{ n = 2, s = [ [0] = 5, [1] = 3 ], padding = { } }", NULL);
 }
 
-static void enumerations_with_ranges(void **state __attribute__((unused)))
+static void enumerations_with_ranges(void **state)
 {
 	record((struct field){ OF({ U8("e"), .flags = KTRAIL_FIELD_SIGNED,
 				    LABELS(LABEL("below 0", -128, -1),
@@ -238,7 +236,7 @@ static void enumerations_with_ranges(void **state __attribute__((unused)))
 	       NULL);
 }
 
-static void floats(void **state __attribute__((unused)))
+static void floats(void **state)
 {
 	record((struct field){ OF({ KTRAIL_FIELD_FLOAT, .name = "f", .bits = 32,
 				    .align = 8 },
@@ -249,7 +247,7 @@ static void floats(void **state __attribute__((unused)))
 	expect("{ f = 1.5, d = -2.25 }", NULL);
 }
 
-static void strings_and_text_arrays(void **state __attribute__((unused)))
+static void strings_and_text_arrays(void **state)
 {
 	record((struct field){ OF(
 		       { STRING("s") },
@@ -262,8 +260,7 @@ static void strings_and_text_arrays(void **state __attribute__((unused)))
 	expect("{ s = \"tty\", a = \"sh\", n = 2, q = \"hi\" }", NULL);
 }
 
-static void nested_arrays_sequences_and_structures(void **state
-						   __attribute__((unused)))
+static void nested_arrays_sequences_and_structures(void **state)
 {
 	record((struct field){ OF(
 		       { U8("n") },
@@ -280,7 +277,7 @@ static void nested_arrays_sequences_and_structures(void **state
 	       NULL);
 }
 
-static void variants_follow_their_tag(void **state __attribute__((unused)))
+static void variants_follow_their_tag(void **state)
 {
 	struct walk_record records[2];
 
@@ -298,8 +295,7 @@ static void variants_follow_their_tag(void **state __attribute__((unused)))
 	assert_int_equal(walk_all(packet_size, records), -EBADMSG);
 }
 
-static void awkward_field_names_stay_distinct(void **state
-					      __attribute__((unused)))
+static void awkward_field_names_stay_distinct(void **state)
 {
 	record((struct field){ OF({ U8("event") }, { U8("Bool") },
 				  { U8("a-b") }, { U8("a.b") }, { U8("_x") },
@@ -309,7 +305,7 @@ static void awkward_field_names_stay_distinct(void **state
 	       NULL);
 }
 
-static void text_is_escaped(void **state __attribute__((unused)))
+static void text_is_escaped(void **state)
 {
 	struct schema *schema = &trace.schema;
 
@@ -322,7 +318,7 @@ static void text_is_escaped(void **state __attribute__((unused)))
 	expect("h\"\\\t1\"; a\"; b\\:", NULL);
 }
 
-static void invalid_utf8_is_replaced(void **state __attribute__((unused)))
+static void invalid_utf8_is_replaced(void **state)
 {
 #define BAD "\xef\xbf\xbd"
 	/* A stray byte, an overlong form, a surrogate, and a cut character. */
@@ -337,8 +333,7 @@ static void invalid_utf8_is_replaced(void **state __attribute__((unused)))
 	       NULL);
 }
 
-static void text_that_is_not_packed_is_an_array(void **state
-						__attribute__((unused)))
+static void unpacked_text_reads_the_same_in_ctf1_and_ctf2(void **state)
 {
 	record((struct field){ OF(
 		       { ARRAY("a", 2), OF({ INT(NULL, 8, 16),
@@ -347,7 +342,7 @@ static void text_that_is_not_packed_is_an_array(void **state
 	expect_same_in(FORMAT_CTF2, BABELTRACE21);
 }
 
-static void metadata_may_span_packets(void **state __attribute__((unused)))
+static void metadata_may_span_packets(void **state)
 {
 	static char value[10000];
 
@@ -360,8 +355,7 @@ static void metadata_may_span_packets(void **state __attribute__((unused)))
 	assert_contains(fixture_read(&trace, "babeltrace"), "{ a = 7 }");
 }
 
-static void second_channel_has_its_own_events(void **state
-					      __attribute__((unused)))
+static void second_channel_has_its_own_events(void **state)
 {
 	const struct channel other = { .id = 4,
 				       .name = "d",
@@ -377,7 +371,7 @@ static void second_channel_has_its_own_events(void **state
 	expect_same_in(FORMAT_CTF2, BABELTRACE21);
 }
 
-static void identity_is_read_back(void **state __attribute__((unused)))
+static void identity_is_read_back(void **state)
 {
 	struct rendering_record rendering;
 	struct schema schema;
@@ -402,7 +396,7 @@ static void identity_is_read_back(void **state __attribute__((unused)))
 	schema_free(&schema);
 }
 
-static void huge_lengths_end_at_once(void **state __attribute__((unused)))
+static void huge_lengths_end_at_once(void **state)
 {
 	struct walk_record records[2];
 
@@ -445,7 +439,7 @@ static void expect_times(__u32 type, const char *bytes, size_t size, __u64 wrap)
 	NATIVE("\x70\x11\x01\0\0\0\0\0\2\0\0\0", \
 	       "\0\x01\x11\x70\0\0\0\2\0\0\0\0")
 
-static void type_1_headers_give_full_times(void **state __attribute__((unused)))
+static void type_1_headers_give_full_times(void **state)
 {
 	expect_times(KTRAIL_HEADER_TYPE1,
 		     BYTES(NATIVE("\0\2\0\0\0\1\0\0\x1f",
@@ -453,7 +447,7 @@ static void type_1_headers_give_full_times(void **state __attribute__((unused)))
 		     1ULL << 27);
 }
 
-static void type_2_headers_give_full_times(void **state __attribute__((unused)))
+static void type_2_headers_give_full_times(void **state)
 {
 	expect_times(KTRAIL_HEADER_TYPE2,
 		     BYTES(NATIVE("\0\0\x10\0\0\0\0\0\x08\0\0\0\xff\xff",
@@ -501,7 +495,8 @@ int main(void)
 		cmocka_unit_test_setup_teardown(invalid_utf8_is_replaced,
 						set_up, tear_down),
 		cmocka_unit_test_setup_teardown(
-			text_that_is_not_packed_is_an_array, set_up, tear_down),
+			unpacked_text_reads_the_same_in_ctf1_and_ctf2, set_up,
+			tear_down),
 		cmocka_unit_test_setup_teardown(metadata_may_span_packets,
 						set_up, tear_down),
 		cmocka_unit_test_setup_teardown(identity_is_read_back, set_up,

@@ -26,7 +26,7 @@ static __u64 time_of(const char *text)
 	return ns;
 }
 
-static void sizes_are_read_as_typed(void **state __attribute__((unused)))
+static void sizes_are_read_as_typed(void **state)
 {
 	assert_int_equal(size_of("4096"), 4096);
 	assert_int_equal(size_of("64k"), 65536);
@@ -36,7 +36,7 @@ static void sizes_are_read_as_typed(void **state __attribute__((unused)))
 	assert_int_equal(size_of("1.5G"), 3ULL << 29);
 }
 
-static void times_are_read_as_typed(void **state __attribute__((unused)))
+static void times_are_read_as_typed(void **state)
 {
 	assert_int_equal(time_of("1.5s"), 1500000000);
 	assert_int_equal(time_of("200ms"), 200000000);
@@ -45,8 +45,7 @@ static void times_are_read_as_typed(void **state __attribute__((unused)))
 	assert_int_equal(time_of("7 us"), 7000);
 }
 
-static void nonsense_and_overflow_are_refused(void **state
-					      __attribute__((unused)))
+static void nonsense_and_overflow_are_refused(void **state)
 {
 	static const char *const texts[] = {
 		"",
@@ -70,8 +69,7 @@ static void nonsense_and_overflow_are_refused(void **state
 	}
 }
 
-static void sizes_are_shown_in_the_largest_unit(void **state
-						__attribute__((unused)))
+static void sizes_are_shown_in_the_largest_unit(void **state)
 {
 	assert_string_equal(format_size(0).text, "0 B");
 	assert_string_equal(format_size(1023).text, "1023 B");
@@ -92,8 +90,7 @@ static __u64 checked(__u64 buffer_size, __u64 packet_size)
 	return buffer_options_check(&options) ? 0 : options.buffer_size;
 }
 
-static void buffer_sizes_are_rounded_up_or_refused(void **state
-						   __attribute__((unused)))
+static void buffer_sizes_are_rounded_up_or_refused(void **state)
 {
 	assert_int_equal(checked(8192, 4096), 8192);
 	assert_int_equal(checked(100000, 0), 131072);

@@ -45,7 +45,7 @@ function compare(ours, theirs,    field, name, value, at, same)
 			die("ftrace has no " name " in" theirs)
 		theirs = substr(theirs, at + length(name) + 2)
 		if (gsub(/"/, "", value))
-			same = substr(theirs, 1, length(value)) == value
+			same = index(theirs " ", value " ") == 1
 		else
 			same = same_number(value, theirs)
 		if (!same)

@@ -81,6 +81,8 @@ def argument_agrees(theirs, ours):
         return words(theirs) == words(ours)
     if theirs.startswith('"') and ours.startswith('"'):
         return ours.startswith(theirs.removesuffix('"...'))
+    if all(re.fullmatch(r"0|-?[1-9]\d*", text) for text in (theirs, ours)):
+        return theirs == ours
     return all(fact in ours for fact in facts(theirs))
 
 

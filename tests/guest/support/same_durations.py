@@ -112,6 +112,8 @@ def main():
                 counts[kind] += 1
         else:
             assert not begin < first.time - first.duration < first.time < finish, first
+    for missed in due.values():
+        assert not begin < missed[1].time < missed[2].time < finish, missed
     print(*(f'{kind}={count}' for kind, count in sorted(counts.items())))
 
 

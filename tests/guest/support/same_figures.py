@@ -18,20 +18,22 @@ def run(*words):
 
 
 def main(whole, scoped):
-    theirs = run('report', scoped)
-    start = theirs['trace']['start_ns'] + theirs['trace']['from_ns']
-    window = '--from', f'@{start}ns', '--to', f"@{start + theirs['trace']['duration_ns']}ns"
-    ours = run('report', whole, *window)
-    tasks = {row['tid']: row for row in ours['tasks']}
+    scoped_report = run('report', scoped)
+    start = scoped_report['trace']['start_ns'] + scoped_report['trace']['from_ns']
+    end = start + scoped_report['trace']['duration_ns']
+    window = '--from', f'@{start}ns', '--to', f'@{end}ns'
+    whole_report = run('report', whole, *window)
+    tasks = {row['tid']: row for row in whole_report['tasks']}
     errors = []
-    for row in theirs['tasks']:
+    for row in scoped_report['tasks']:
         for key in 'cpu_ns', 'runnable_ns', 'asleep_ns':
             true = tasks[row['tid']][key]
             errors.append(max(0, row[key] - true - tasks[row['tid']]['unknown_ns'],
                               true - row[key] - row['unknown_ns']))
-    assert {'high', 'medium', 'low'} <= {row['task'] for row in theirs['tasks']}, theirs['tasks']
-    assert 'cat' not in {row['task'] for row in theirs['tasks'] + theirs['wakeups']}
-    for row in theirs['wakeups']:
+    names = {row['task'] for row in scoped_report['tasks']}
+    assert {'high', 'medium', 'low'} <= names, names
+    assert 'cat' not in names | {row['task'] for row in scoped_report['wakeups']}
+    for row in scoped_report['wakeups']:
         errors.append(max(0, row['latency_ns'] - tasks[row['tid']]['max_wait_ns']))
     print(scoped, len(errors), 'figures; median error', statistics.median(errors), 'worst',
           max(errors))

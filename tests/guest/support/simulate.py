@@ -17,7 +17,7 @@ from own_trace import START, STRING, Field, Packet, Trace, integer, text_array
 CPUS, STEPS = 3, 700
 CALLS = 'read', 'futex', 'fsync', 'write'
 STATES = 'running', 'runnable', 'asleep'
-BEGIN, STOP, SCOPE, SCOPE_PID, SCOPE_CPU, FILTER_TEXT, ENABLE, FILTER = range(1, 9)
+BEGIN, STOP, SCOPE, SCOPE_PID, SCOPE_CPU, FILTER_TEXT, ENABLE = range(1, 8)
 Span = collections.namedtuple('Span', 'state start end call waker cpu')
 Case = collections.namedtuple('Case', 'stated scope filter gaps pause window')
 

@@ -78,6 +78,7 @@ static void uninitialised(void)
 	const struct ktrail_ring *ring;
 	int fd = create();
 
+	/* Every context but the user stack. */
 	WORKS(CALL(fd, ADD_CHANNEL, channel, "c", .buffer_size = LARGE,
 		   .contexts = (1ULL << 37) - 1));
 	enable_catalog(fd);

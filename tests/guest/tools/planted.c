@@ -4,7 +4,7 @@
  *
  * Workloads that are slow for one known reason, and some that are awkward to
  * trace. A task that was delayed prints "task=NAME tid=TID delay_ns=N", which is
- * its own measure. tests/guest/support/planted.sh sets each of them up.
+ * its own measure.
  */
 
 #include <err.h>
@@ -395,14 +395,6 @@ static void refused_calls(void)
 	syscall(SYS_fchdir, 0);
 }
 
-static void change_names(void)
-{
-	open_marker();
-	prctl(PR_SET_NAME, "renamed");
-	open_marker();
-	RUN_THREADS(THREAD("a-name-of-over-15-bytes", open_marker, 0));
-}
-
 static const struct {
 	const char *name;
 	void (*run)(void);
@@ -424,7 +416,6 @@ static const struct {
 	{ "thread-exec", exec_in_thread, false },
 	{ "execveat", exec_by_descriptor, false },
 	{ "seccomp", refused_calls, false },
-	{ "rename", change_names, false },
 };
 
 int main(int argc, char **argv)

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # timeout: 1800
-# The encoder's and the metadata's unit tests, built for s390x and run under
-# qemu-user. The Babeltraces that they start are the host's.
+# The unit tests of the encoder, the ring and the metadata, built for s390x and run
+# under qemu-user. The Babeltraces that they start are the host's.
 
 unpack_libraries() {
 	local state=$CACHE/apt/bookworm-s390x

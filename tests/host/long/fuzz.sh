@@ -38,3 +38,7 @@ host_codec() {
 host_columns() {
 	"$ROOT/scripts/fuzz" 1 200000 columns
 }
+
+host_frames() {
+	"$ROOT/scripts/fuzz" 1 10000 frames
+}
