@@ -206,7 +206,7 @@ verify_a_scoped_report_agrees_with_a_whole_one() {
 }
 
 test_a_sleeping_task_is_timed_from_start_to_stop() {
-	sleep 30 &
+	sleep 1000 &
 	wait_for "grep -q nanosleep /proc/$!/wchan"
 	ktrail record --pid $! --duration 300ms -o trace
 	kill $!

@@ -29,7 +29,7 @@ test_values_and_counts_equal_ftraces() {
 		(echo "$BASHPID" >"$OUT/first"; mixed_load)
 		(echo "$BASHPID" >"$OUT/last")
 		# The last events of a task come after its parent has reaped it.
-		sleep 0.1'
+		sleep "${KTRAIL_SLOWDOWN}e-1"'
 	: >"$TRACEFS/set_event"
 	echo 1 >"$TRACEFS/options/fields"
 	cat "$TRACEFS/trace" >ftrace
@@ -141,6 +141,7 @@ test_events_of_a_module_loaded_later_are_recorded() {
 	mkdir -m 751 mounted/new
 	stat -c %i mounted/new >"$OUT/inode"
 	umount mounted
+	stop_consumed s
 	ktrail destroy s
 	wait_for 'rmmod ext4 2>/dev/null'
 	keep trace
@@ -153,9 +154,7 @@ verify_events_of_a_module_loaded_later_are_recorded() {
 
 test_bridged_events_come_back_with_their_cpu() {
 	ktrail create s --tracer-name ktrail
-	echo 0 >/sys/module/ktrail/parameters/generated
-	ktrail enable s oom:oom_score_adj_update
-	echo 1 >/sys/module/ktrail/parameters/generated
+	enable_bridged s oom:oom_score_adj_update
 	ktrail-consumerd s -o trace --daemon
 	ktrail start s
 	# shellcheck disable=SC2034 # the condition uses it
@@ -167,7 +166,7 @@ test_bridged_events_come_back_with_their_cpu() {
 			ktrail status s --json |
 				jq -e ".sessions[0].channels[0].recorded == $value - 10"'
 	done
-	ktrail stop s
+	stop_consumed s
 	keep trace
 }
 
@@ -181,7 +180,7 @@ test_bridged_events_follow_start_stop_and_disable() {
 	local set='echo $0 >/proc/self/oom_score_adj'
 
 	ktrail create s --overwrite --tracer-name ktrail
-	ktrail enable s oom:oom_score_adj_update
+	enable_bridged s oom:oom_score_adj_update
 	bash -c "$set" 1
 	ktrail start s
 	bash -c "$set" 2
@@ -191,7 +190,7 @@ test_bridged_events_follow_start_stop_and_disable() {
 	bash -c "$set" 4
 	ktrail disable s 'oom:*'
 	bash -c "$set" 5
-	ktrail enable s oom:oom_score_adj_update
+	enable_bridged s oom:oom_score_adj_update
 	bash -c "$set" 6
 	ktrail snapshot s -o trace
 	keep trace

@@ -50,8 +50,8 @@ verify_varied_calls_read_as_in_strace() {
 	assert_report varied '[.connections[] | select(.peer | test("^(127|\\./)")) |
 		[.peer, .connects, .accepts, .read_bytes, .written_bytes, .last_error]]' \
 		'[["127.0.0.1",0,1,7,0,null],["127.0.0.1:15001",2,0,0,7,"ECONNREFUSED"],["./absent.sock",1,0,0,0,"ENOENT"]]'
-	! ktrail report varied --html /dev/stdout | grep -q absent.sock ||
-		fail 'the page has a path'
+	ktrail report varied --html page.html
+	! grep -q absent.sock page.html || fail 'the page has a path'
 }
 
 test_real_programs_read_as_in_strace() {

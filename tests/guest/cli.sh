@@ -13,11 +13,11 @@ assert_no_sessions() {
 }
 
 host_every_command_has_help_with_examples() {
-	local command
+	local command commands
 
-	for command in record list create enable disable start stop destroy \
-		status; do
-		assert_match "^  $command " "$(ktrail --help)"
+	commands=$(ktrail --help | sed -n '/^Commands:/,/^$/s/^  \(\w\+\) .*/\1/p')
+	assert_match 'record.*status' "$commands"
+	for command in $commands; do
 		assert_match "^  ktrail $command" "$(ktrail "$command" --help)"
 	done
 	assert_match '^Examples:' "$(ktrail-consumerd --help)"

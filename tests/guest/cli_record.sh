@@ -108,8 +108,9 @@ test_terminal_shows_a_live_line() {
 test_own_system_calls_are_left_out() {
 	local record=(ktrail record -e 'syscall:pwritev*' --flush-period 20ms)
 
-	"${record[@]}" -e sched_switch --duration 300ms -o without
-	"${record[@]}" -e sched_switch --duration 300ms -o with --own-syscalls
+	record+=(-e sched_switch --duration $((300 * KTRAIL_SLOWDOWN))ms)
+	"${record[@]}" -o without
+	"${record[@]}" -o with --own-syscalls
 	keep with without
 }
 
@@ -122,8 +123,9 @@ verify_own_system_calls_are_left_out() {
 # The buffer holds about 50 ms of this load: a consumer on a timer loses most.
 test_small_buffers_are_drained_packet_by_packet() {
 	mkfifo fifo
-	ktrail record -e syscall_entry_write --buffer-size 16k --packet-size 4k \
-		--flush-period 0 -o trace 2>summary -- taskset 1 bash -c "
+	# On one CPU, so that the host cannot stall the consumer alone.
+	taskset 1 ktrail record -e syscall_entry_write --buffer-size 16k --packet-size 4k \
+		--flush-period 0 -o trace 2>summary -- bash -c "
 		for ((i = 0; i < 6000; i++)); do
 			echo
 			((i % 50)) || read -rt 0.005 || :

@@ -91,7 +91,6 @@ verify_recording_is_dated_across_steps_in_quick_succession() {
 }
 
 test_cycle_clock_is_dated_across_steps() {
-	ktrail create trial --clock cycles || skip 'this guest has no stable cycle counter'
 	record_steps trace --clock cycles
 }
 

@@ -19,10 +19,6 @@ status() {
 	ktrail status "$1" --json | jq -r ".sessions[0] | $2"
 }
 
-is_attached() {
-	[[ $(ktrail status "$1") == *'consumer pid'* ]]
-}
-
 test_consumer_waits_for_the_start_and_ends_at_the_stop() {
 	ktrail create s --tracer-name mine
 	ktrail enable s syscall:write
@@ -90,8 +86,9 @@ test_sessions_and_channels_are_independent() {
 	ktrail enable a lttng_statedump_process_state --channel late
 	assert_eq "$(status a '.channels[1].buffer_size')" 1048576
 	write_bytes 20 77
-	ktrail stop a
+	stop_consumed a
 	write_bytes 30 99
+	stop_consumed b
 	ktrail destroy b
 	assert_eq "$(echo a/*)" \
 		'a/kernel_0 a/kernel_1 a/late_0 a/late_1 a/metadata'

@@ -16,7 +16,8 @@ kill_consumers() {
 	RANDOM=7
 	for ((i = 0; i < $1; i++)); do
 		ktrail-consumerd s -o trace --flush-period 5ms "${@:2}" &
-		sleep "0.$(printf %03d $((RANDOM % 300 + 60)))"
+		((i % 5)) || wait_for is_attached
+		sleep "$((RANDOM % 300 + 60))e-3"
 		kill -KILL $!
 		wait $! && status=0 || status=$?
 		assert_eq "$status" 137 "the consumer's status"
@@ -24,7 +25,7 @@ kill_consumers() {
 	assert_match '^s: running, .* no consumer attached' "$(ktrail status s)"
 }
 
-finish_trace() {
+drain_and_keep() {
 	stop_load
 	ktrail stop s
 	ktrail-consumerd s -o trace
@@ -38,7 +39,7 @@ test_50_kills_lose_nothing_with_large_buffers() {
 	start_load 50
 	kill_consumers 50
 	[[ -s trace/kernel_0 ]] || fail 'no consumer lived to store a packet'
-	finish_trace
+	drain_and_keep
 }
 
 verify_50_kills_lose_nothing_with_large_buffers() {
@@ -50,7 +51,7 @@ test_kills_in_rotation_lose_only_what_is_counted() {
 	ktrail start s
 	start_load 100
 	kill_consumers 20 --rotate-size 20k --checksum
-	finish_trace
+	drain_and_keep
 }
 
 verify_kills_in_rotation_lose_only_what_is_counted() {
@@ -68,7 +69,7 @@ test_half_a_packet_is_trimmed() {
 	wait $!
 	head -c 1000 trace/kernel_0 >half
 	cat half >>trace/kernel_0
-	finish_trace
+	drain_and_keep
 }
 
 verify_half_a_packet_is_trimmed() {

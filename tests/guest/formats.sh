@@ -37,7 +37,7 @@ verify_every_format_gives_the_same_events() {
 	decode trace >ctf1
 	assert_match ' sched_switch: .*procname = ' "$(<ctf1)"
 	assert_match ' sock:inet_sock_set_state: .*"TCP_SYN_SENT"' "$(<ctf1)"
-	assert_match ' net_dev_queue: .*dest_port = 9,' "$(<ctf1)"
+	grep -q ' net_dev_queue: .*dest_port = 9,' ctf1
 	assert_eq "$(ktrail check --json trace | jq '.traces[0].events')" \
 		"$(wc -l <ctf1)" "events that the check counts"
 
@@ -189,7 +189,7 @@ verify_encoded_recordings_and_snapshots_are_resumed_and_read() {
 
 	# The consumer knows the events, so it can sort their records into columns.
 	# A stream begins with an empty packet, and the second one's scheme follows.
-	assert_match 5 "$(find busy -name 'kernel_?' -size +243c -exec od -An -tu1 -j243 -N1 {} \;)"
+	assert_match '^ *5$' "$(find busy -name 'kernel_?' -size +243c -exec od -An -tu1 -j243 -N1 {} \;)"
 	while read -r trace marks; do
 		! grep -rE 'secret[0-9]|swapper|kthreadd' "$trace" || fail "$trace has clear events"
 		ktrail check "$trace" --key key

@@ -146,7 +146,7 @@ test_doctor_prescribes_memory_that_is_free() {
 test_recorder_snapshots_a_warning_and_stops_without_a_trace() {
 	local watcher
 
-	expect_warning 'ktrail_test|WARNING|end trace'
+	expect_warning 'WARNING: .*ktrail_test'
 	installed_system
 	sed "s|^directory.*|directory = $PWD/a/b|; s/^cool_down.*/cool_down = 0/
 		s/^keep_snapshots.*/keep_snapshots = 1/; s/= 4M/= 64k/" "$SHIPPED" >conf

@@ -11,7 +11,7 @@
 # shellcheck source=tests/guest/support/reading.sh
 . "$ROOT/tests/guest/support/reading.sh"
 
-EXPECTED_FAULT='ktrail_test|WARNING|end trace|BUG: (kernel NULL|unable to handle)|exited with'
+EXPECTED_FAULT='WARNING: .*ktrail_test|BUG: (kernel NULL|unable to handle)'
 
 test_latencies_equal_the_raw_events() { record_latencies_and_raw_events; }
 verify_latencies_equal_the_raw_events() { check_latencies_equal_raw_events; }
@@ -117,7 +117,8 @@ host_one_report_explains_a_crash_with_the_shipped_configuration() {
 	report=$(ktrail report crash/calls)
 	assert_match ' write\(1, 0x[0-9a-f]+, 2\) <unfinished>$' "$report"
 	assert_match '^  v?panic\+' "$report"
-	assert_match 'write\(.*callstack_kernel=\[[a-z_]+\+0x.*do_syscall_64' "$(lines crash/calls)"
+	lines crash/calls >text
+	has 'write\(.*callstack_kernel=\[[a-z_]+\+0x.*do_syscall_64'
 
 	ktrail recover dump -o bare 2>said
 	assert_match 'recover with --symbols FILE' "$(<said)"
@@ -131,7 +132,7 @@ host_one_report_explains_a_crash_with_the_shipped_configuration() {
 	rm dump
 }
 
-boots_kdump() {
+boots_kdump_after_sysrq() {
 	if [[ -e /proc/vmcore ]]; then
 		ktrail recover -o crash
 		return
@@ -144,6 +145,6 @@ boots_kdump() {
 }
 
 host_kdump_leaves_the_panic_in_the_log() {
-	crash_guest boots_kdump --memory 768M --append crashkernel=256M
+	crash_guest boots_kdump_after_sysrq --memory 768M --append crashkernel=256M
 	assert_report crash '.trace.panic' '"sysrq triggered crash"'
 }

@@ -132,7 +132,7 @@ test_a_scope_keeps_the_latencies_of_its_tasks() {
 verify_a_scope_keeps_the_latencies_of_its_tasks() {
 	assert_eq "$(ktrail export trace | jq -r .fields.comm | grep -cvE '^(ktrail|planted|reader.)$')" 0
 	assert_eq "$(ktrail count trace -e latency_block -f 'comm == "reader*"' --json | jq .count)" 40
-	assert_match 'latency_timer .*comm="reader' "$(lines trace)"
+	assert_match 'latency_timer .*comm="reader' "$(lines trace -e latency_timer)"
 }
 
 test_the_service_takes_thresholds_and_explains_its_snapshots() {

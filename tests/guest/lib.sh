@@ -53,6 +53,17 @@ wait_for() {
 	done
 }
 
+# is_attached [SESSION]: it has a consumer. The default is "s".
+is_attached() {
+	[[ $(ktrail status "${1:-s}") == *'consumer pid'* ]]
+}
+
+# stop_consumed SESSION: 'ktrail stop' alone waits only 3 s for the consumer to end.
+stop_consumed() {
+	ktrail stop "$1"
+	wait_for "! is_attached $1"
+}
+
 # keep PATH...: copy to $OUT, for the verify_ function.
 keep() {
 	cp -r -- "$@" "$OUT/"

@@ -133,16 +133,3 @@ verify_bad_clients_stall_nothing_and_hold_no_memory() {
 	assert_eq "$(awk -f "$ROOT/tests/guest/support/numbers.awk" \
 		calls text warnings)" 0 lost
 }
-
-test_address_is_loopback_unless_given() {
-	ktrail create s
-	ktrail-consumerd s -o trace --live --daemon
-	assert_eq "$(ss -Hltn | awk '{ print $4 }')" 127.0.0.1:5344
-	expect_failure 1 'cannot listen on 127.0.0.1:5344: Address already in use' \
-		ktrail record -e sched_switch -o other --live -- true
-	expect_failure 1 'is not a port' \
-		ktrail record -e sched_switch -o other --live :70000 -- true
-	[[ ! -e other ]] || fail 'a failure left its directory'
-	expect_failure 0 'whoever can reach 0.0.0.0' \
-		ktrail record -e sched_switch -o other --live 0.0.0.0:0 -- true
-}

@@ -102,7 +102,7 @@ test_filter_changes_while_the_session_runs() {
 	bash -c "$set" - 3 4
 	ktrail enable s oom:oom_score_adj_update
 	bash -c "$set" - 5
-	ktrail stop s
+	stop_consumed s
 	keep trace
 }
 

@@ -6,7 +6,6 @@
 # shellcheck source=tests/guest/support/kernel.sh
 . "$ROOT/tests/guest/support/kernel.sh"
 
-TRACEFS=/sys/kernel/tracing
 N='[0-9]+'
 POINTER='0xFFFF[0-9A-F]{12}'
 COMM='"[^"]+"'

@@ -50,7 +50,7 @@ test_chunks_close_on_demand_and_by_time() {
 	ktrail mark three
 	wait_for "grep -rq three trace/chunk-000003"
 	ktrail mark four
-	ktrail stop s
+	stop_consumed s
 	keep trace
 
 	ktrail start s
@@ -72,7 +72,7 @@ test_each_chunk_has_a_state_dump_and_the_statements() {
 	consume --rotate --flush-period 20ms
 	ktrail rotate s
 	wait_for grep -rqs kthreadd trace/chunk-000002
-	ktrail stop s
+	stop_consumed s
 	keep trace
 }
 
@@ -175,7 +175,7 @@ test_rotate_reaches_a_consumer_in_a_container() {
 	unshare -pfn --mount-proc ktrail-consumerd s -o trace --rotate &
 	wait_for '[[ -e trace/chunk-000001/metadata ]]'
 	ktrail mark one
-	closed=$(timeout 10 ktrail rotate s)
+	closed=$(timeout $((10 * KTRAIL_SLOWDOWN)) ktrail rotate s)
 	assert_eq "$closed" chunk-000001
 	expect_failure 1 "in the consumer's container" \
 		unshare -pf --mount-proc ktrail rotate s
@@ -189,7 +189,7 @@ test_rotate_works_in_a_pid_namespace_and_sigusr2_still_does() {
 	ktrail create s
 	consume --rotate
 	ktrail mark one
-	closed=$(timeout 10 unshare -pf --mount-proc ktrail rotate s)
+	closed=$(timeout $((10 * KTRAIL_SLOWDOWN)) unshare -pf --mount-proc ktrail rotate s)
 	assert_eq "$closed" chunk-000001
 	ktrail mark two
 	kill -USR2 "$consumer"
@@ -207,11 +207,11 @@ test_rotate_of_the_flight_recorder_is_refused_at_once() {
 	ktrail service watch --config conf &
 	wait_for is_attached flight-recorder
 	expect_failure 1 "writes no chunks; 'ktrail snapshot'" \
-		timeout 10 ktrail rotate flight-recorder
+		timeout $((10 * KTRAIL_SLOWDOWN)) ktrail rotate flight-recorder
 	# The recorder outlasts a stop of its session.
 	ktrail stop flight-recorder 2>log &
 	wait_for '[[ $(ktrail status flight-recorder) == *stopped* ]]'
-	kill $!
+	kill $! 2>/dev/null || true
 	ktrail start flight-recorder
 	is_attached flight-recorder
 }
@@ -226,7 +226,7 @@ test_closed_standard_descriptors_do_no_harm() {
 	ktrail status >&-
 	ktrail mark only
 	is_attached
-	ktrail stop s
+	stop_consumed s
 	keep trace
 }
 

@@ -345,7 +345,7 @@ test_consumer_numbers_rearms_and_keeps_the_newest() {
 		wait_for is_armed "$i"
 	done
 	assert_eq "$(echo out/*)" 'out/snapshot-0002-mark out/snapshot-0003-mark'
-	ktrail stop s
+	stop_consumed s
 	keep out
 
 	ktrail start s

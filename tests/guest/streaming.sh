@@ -125,3 +125,16 @@ test_a_slow_terminal_does_not_slow_the_program() {
 	((lost && shown + lost >= 50000 && shown + lost < 50100)) ||
 		fail "$shown shown and $lost lost"
 }
+
+test_live_address_is_loopback_unless_given() {
+	ktrail create s
+	ktrail-consumerd s -o trace --live --daemon
+	assert_eq "$(ss -Hltn | awk '{ print $4 }')" 127.0.0.1:5344
+	expect_failure 1 'cannot listen on 127.0.0.1:5344: Address already in use' \
+		ktrail record -e sched_switch -o other --live -- true
+	expect_failure 1 'is not a port' \
+		ktrail record -e sched_switch -o other --live :70000 -- true
+	[[ ! -e other ]] || fail 'a failure left its directory'
+	expect_failure 0 'whoever can reach 0.0.0.0' \
+		ktrail record -e sched_switch -o other --live 0.0.0.0:0 -- true
+}

@@ -30,8 +30,8 @@ make_initrd() {
 # Writes ./console and ./dump.
 boot_and_dump() {
 	{
-		WAIT_TIMEOUT=600 wait_for \
-			"grep -aqsE '^finished with|Kernel panic' console" || true
+		(WAIT_TIMEOUT=600 wait_for \
+			"grep -aqsE '^finished with|Kernel panic' console") || true
 		printf '%s\n' stop 'dump-guest-memory dump' quit
 	} | arm64_qemu -m 512M -monitor stdio \
 		-append 'console=ttyAMA0 loglevel=5 cryptomgr.notests' >/dev/null

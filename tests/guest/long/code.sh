@@ -58,10 +58,11 @@ verify_calls_that_the_kernel_misses_are_counted() {
 	assert_report trace '.trace.lost + (.function_calls | map(.count) | add)' 20200
 }
 
-# shares_of FUNCTION...: the percentages in ./ours and in ./theirs differ by 5 at most.
+# assert_shares_agree FUNCTION...: the percentages in ./ours and in ./theirs differ by 5 at most.
 assert_shares_agree() {
 	local function ours theirs
 
+	(($#)) || fail 'perf named no function'
 	for function; do
 		ours=$((100 * $(count_of ";_*$function" <ours) / $(count_of . <ours)))
 		theirs=$((100 * $(grep -cx "$function" theirs || true) / $(wc -l <theirs)))

@@ -35,24 +35,14 @@ host_reserve_mem_keeps_the_last_events_until_replaced() {
 	check reserved flight 1 task
 }
 
-boots_one_nmi() {
-	crash_in_turn nmi
-}
-
-host_memmap_keeps_the_last_events_on_6_1() {
-	crash_guest boots_one_nmi --kernel 6.1 --append "$MEMMAP"
-	check_in_turn reserved nmi
-}
-
-boots_reset_then_task() {
-	crash_in_turn reset task
+boots_in_turn() {
+	crash_in_turn nmi task reset
 }
 
 host_memmap_and_hypervisor_dumps_keep_the_last_events_on_6_1() {
-	crash_guest boots_reset_then_task --kernel 6.1 --dump-on-panic dump \
-		--append "$MEMMAP"
-	check_in_turn reserved reset task
-	check_in_turn hypervisor reset task
+	crash_guest boots_in_turn --kernel 6.1 --dump-on-panic dump --append "$MEMMAP"
+	check_in_turn reserved nmi task reset
+	check_in_turn hypervisor nmi task reset
 	rm -f dump?
 }
 

@@ -87,6 +87,6 @@ check_share() {
 	(($(events | cut -d' ' -f1 | sort -u | wc -l) >= 50))
 }
 
+# ../generated.sh has the same for 6.12.
 host_most_tracepoints_avoid_the_bridge_on_6_1() { check_share 6.1; }
-host_most_tracepoints_avoid_the_bridge_on_6_12() { check_share 6.12; }
 host_most_tracepoints_avoid_the_bridge_on_latest() { check_share latest; }

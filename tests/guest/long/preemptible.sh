@@ -11,7 +11,7 @@
 
 host_probe_under_two_levels_is_still_preemptible() {
 	BUILD=$PWD/build "$ROOT/scripts/build-module" --kernel 6.12 \
-		KCFLAGS=-D__DECLARE_TRACE_SYSCALL >built
+		KTRAIL_GENERATE=task KCFLAGS=-D__DECLARE_TRACE_SYSCALL >built
 	cp "$(<built)/ktrail.ko" .
 	rm -r build
 	"$ROOT/scripts/vm" --no-module --share . -- env ROOT="$ROOT" bash -ec '

@@ -198,9 +198,17 @@ test_released_rotate_asks_todays_consumer() {
 	rotate_chunks ktrail-consumerd "$RELEASE/bin/ktrail"
 }
 
+verify_released_rotate_asks_todays_consumer() {
+	check_chunks
+}
+
 test_todays_rotate_asks_the_released_consumer() {
 	need_release
 	rotate_chunks "$RELEASE/bin/ktrail-consumerd" ktrail
+}
+
+verify_todays_rotate_asks_the_released_consumer() {
+	check_chunks
 }
 
 test_released_rotate_that_is_killed_costs_no_bystander() {
@@ -309,11 +317,7 @@ host_crash_of_the_released_module_is_recovered() {
 
 	release_build
 	need_release
-	"$ROOT/scripts/vm" --reboot --share . --memory 320M --dump-on-panic dump \
-		--append "$MEMMAP" -- ROOT="$ROOT" BUILD="$BUILD" bash -euo pipefail -c '
-			. "$ROOT/tests/guest/lib.sh"
-			. "$0"
-			boots_released_module_then_todays' "${BASH_SOURCE[0]}"
+	crash_guest boots_released_module_then_todays --dump-on-panic dump --append "$MEMMAP"
 	save dumped dump
 	rm -f dump
 	for route in reserved dumped; do

@@ -7,20 +7,19 @@
 # shellcheck source=tests/guest/support/crash.sh
 . "$ROOT/tests/guest/support/crash.sh"
 
-TRACING=/sys/kernel/tracing
 DIRECTORY_MAGIC=0xd1a44c496152744b
 RECOVERED=0x5ec0be5ed152744b
 
 # written_back COMMAND...: prints "ADDRESS SIZE FIRST-WORD" for each write-back.
 written_back() {
 	echo 'p:flush clflush_cache_range at=%di size=%si:u32 word=+0(%di):x64' \
-		>$TRACING/kprobe_events
-	: >$TRACING/trace
-	echo 1 >$TRACING/events/kprobes/flush/enable
+		>$TRACEFS/kprobe_events
+	: >$TRACEFS/trace
+	echo 1 >$TRACEFS/events/kprobes/flush/enable
 	"$@" >&2
-	echo 0 >$TRACING/events/kprobes/flush/enable
-	sed -En 's/.* at=(\S+) size=(\S+) word=(\S+)$/\1 \2 \3/p' $TRACING/trace
-	: >$TRACING/kprobe_events
+	echo 0 >$TRACEFS/events/kprobes/flush/enable
+	sed -En 's/.* at=(\S+) size=(\S+) word=(\S+)$/\1 \2 \3/p' $TRACEFS/trace
+	: >$TRACEFS/kprobe_events
 }
 
 begin_small() {

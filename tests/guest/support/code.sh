@@ -8,7 +8,6 @@
 . "$ROOT/tests/guest/support/reading.sh"
 
 PROGRAMS=${BUILD-}/tests/programs
-TRACEFS=/sys/kernel/tracing
 
 prepare() {
 	# shellcheck source=scripts/lib/common.sh

@@ -10,12 +10,12 @@ REGION=16M@0x8000000
 # shellcheck disable=SC2034 # for the test files
 MEMMAP="memmap=${REGION/@/\$} ktrail.persistent=$REGION"
 # shellcheck disable=SC2034 # for the test files
-EXPECT_WARNING=(--expect 'WARNING: .*(ktrail_test|trouble)')
+EXPECT_WARNING=(--expect 'WARNING: .*ktrail_test')
 
 # crash_guest FUNCTION VM-OPTION...: FUNCTION is in the caller's file, or here.
 crash_guest() {
 	"$ROOT/scripts/vm" --reboot --share . --console console --memory 320M \
-		"${@:2}" -- env ROOT="$ROOT" bash -euo pipefail -c '
+		"${@:2}" -- env ROOT="$ROOT" BUILD="$BUILD" bash -euo pipefail -c '
 			. "$ROOT/tests/guest/lib.sh"
 			. "$0"
 			"$1"' "${BASH_SOURCE[1]}" "$1"
@@ -32,7 +32,7 @@ begin() {
 # and a context and a bridged event besides.
 begin_discard() {
 	begin "$@" --buffer-size 1M --context procname --header-type 2
-	ktrail enable "$1" task:task_rename
+	enable_bridged "$1" task:task_rename
 }
 
 # The events from here on are to show the new time, not that of the start.
@@ -104,8 +104,8 @@ logged_number() {
 		END { print found }' console
 }
 
-# check_numbers BOOT HOW MODE [unnoted]
-check_numbers() {
+# check_last_numbers BOOT HOW MODE [unnoted]
+check_last_numbers() {
 	local first last time logged logged_time age
 
 	read -r first last time < <(numbers_in_text) ||
@@ -142,7 +142,7 @@ check() {
 	assert_eq "$(grep -vc kernel_panic: text)" "$(jq .events <<<"$summary")"
 	assert_match 'recovered = "1"' "$(<"$trace/metadata")"
 	mode=$(jq -r .mode <<<"$summary")
-	check_numbers "$3" "$how" "$mode" "${5-}"
+	check_last_numbers "$3" "$how" "$mode" "${5-}"
 
 	if [[ $how == reset || ${5-} == unnoted ]]; then
 		assert_eq "$(jq .panic <<<"$summary")" null
@@ -262,7 +262,7 @@ warn_then_panic() {
 		ktrail enable $name syscall_entry_getpriority test_last
 		ktrail start $name
 		ktrail-consumerd $name -o /tmp/disk/$name 2>/tmp/$name.log &
-		wait_for "[[ \$(ktrail status $name) == *'consumer pid'* ]]"
+		wait_for is_attached $name
 		[[ $name == full ]] || kill -STOP $!
 	done
 	cat /dev/zero >/tmp/disk/filler 2>/dev/null || true

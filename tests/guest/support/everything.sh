@@ -5,8 +5,6 @@
 # shellcheck source=tests/guest/support/reading.sh
 . "$ROOT/tests/guest/support/reading.sh"
 
-TRACEFS=/sys/kernel/tracing
-
 connect() {
 	busybox nc -l -p 4660 </dev/null >/dev/null &
 	until { echo hello >/dev/tcp/127.0.0.1/4660; } 2>/dev/null; do

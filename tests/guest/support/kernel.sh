@@ -2,11 +2,21 @@
 # shellcheck shell=bash
 # Helpers for the tests of the module.
 
+# shellcheck disable=SC2034 # for the test files
+TRACEFS=/sys/kernel/tracing
+
 # record OPTION... -- COMMAND...: into ./trace, which is kept. Under LTTng's
 # name Babeltrace would forgive some faults.
 record() {
 	ktrail record --tracer-name ktrail -c none -o trace "$@"
 	keep trace
+}
+
+# enable_bridged SESSION EVENT: through the bridge, though it has a generated probe.
+enable_bridged() {
+	echo 0 >/sys/module/ktrail/parameters/generated
+	ktrail enable "$@"
+	echo 1 >/sys/module/ktrail/parameters/generated
 }
 
 load_test_module() {

@@ -26,8 +26,8 @@ check_latencies_equal_raw_events() {
 	assert_match '^block=[0-9]{2,} runnable=[0-9]+ syscall=[0-9]{3,} timer=[0-9]{2,} wakeup=[0-9]{2,}$' \
 		"$(<counts)"
 	# A worker issues the loop device's requests.
-	assert_match 'latency_block: .* comm = "reader1", dev = [0-9]+, bytes = 4096, .*"loop0"' "$(<text)"
-	assert_match 'latency_block: .* comm = "planted", .*"dm-0"' "$(<text)"
+	has 'latency_block: .* comm = "reader1", dev = [0-9]+, bytes = 4096, .*"loop0"'
+	has 'latency_block: .* comm = "planted", .*"dm-0"'
 }
 
 record_log_and_marker() {

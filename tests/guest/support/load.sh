@@ -29,10 +29,6 @@ session_count() {
 	ktrail status s --json | sed -n "s/.*\"$1\": *\([0-9]*\).*/\1/p"
 }
 
-is_attached() {
-	[[ $(ktrail status "${1:-s}") == *'consumer pid'* ]]
-}
-
 # check_numbers DIR: every call is there once and in order, or counted as lost.
 # Prints the number that were lost.
 check_numbers() {

@@ -77,7 +77,7 @@ plant_inversion() {
 	record_planted inversion -- planted inversion
 }
 
-# "limited" may use a fifth of a CPU. The kernel's account is in ./throttle.stat.
+# "limited" may use a fifth of a CPU.
 plant_throttle() {
 	local group=/sys/fs/cgroup/limited
 
@@ -85,7 +85,6 @@ plant_throttle() {
 	mkdir $group
 	echo '20000 100000' >$group/cpu.max
 	record_planted throttle -- planted throttle $group/cgroup.procs
-	cat $group/cpu.stat >throttle.stat
 	rmdir $group
 	echo -cpu >/sys/fs/cgroup/cgroup.subtree_control
 }
