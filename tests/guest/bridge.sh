@@ -48,6 +48,7 @@ verify_values_and_counts_equal_ftraces() {
 }
 
 test_view_has_ftraces_text_of_every_event() {
+	skip_on_debug_kernel "lockdep's own events would flood the buffers"
 	echo 65536 >"$TRACEFS/buffer_size_kb"
 	echo 0 >"$TRACEFS/options/hash-ptr"
 	make_disk

@@ -69,7 +69,7 @@ verify_common_events_equal_the_bridges() {
 
 # Last, because the bridge's events are released in the background for a while.
 test_every_generated_event_equals_the_bridges() {
-	[[ ! -e /proc/lockdep ]] || skip "lockdep's own events would flood the buffers"
+	skip_on_debug_kernel "lockdep's own events would flood the buffers"
 	modprobe -a ext4 loop
 	truncate -s 8M disk
 	mkfs.ext4 -q disk

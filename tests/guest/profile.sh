@@ -15,7 +15,7 @@ sample() {
 
 # For tests of counts, and for those that would only repeat what user space does.
 need_stock_kernel() {
-	[[ ! -e /proc/lockdep ]] || skip "this kernel's checks take much of the time"
+	skip_on_debug_kernel "this kernel's checks take much of the time"
 }
 
 test_stacks_are_whole_in_every_form_of_a_program() {

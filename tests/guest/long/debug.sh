@@ -18,6 +18,8 @@ aim_faults_at_modules() {
 	echo N | tee {failslab,fail_page_alloc}/ignore-gfp-wait \
 		fail_page_alloc/ignore-gfp-highmem
 	echo 0 >fail_page_alloc/min-order
+	# The kernel itself warns if it has no memory to arm or disarm a kprobe.
+	echo 0 >kprobes/enabled
 }
 
 test_every_allocation_of_every_ioctl_fails_in_turn() {

@@ -23,6 +23,11 @@ load_test_module() {
 	insmod "$KTRAIL_KMODS/ktrail_test.ko"
 }
 
+# skip_on_debug_kernel REASON
+skip_on_debug_kernel() {
+	[[ ! -e /proc/lockdep ]] || skip "$1"
+}
+
 need_lockdown() {
 	mount -t securityfs none /sys/kernel/security 2>/dev/null || true
 	[[ -e /sys/kernel/security/lockdown ]] || skip 'this kernel has no lockdown'

@@ -84,18 +84,19 @@ static const struct ktrail_function any_function = { .address = 1,
 	X(ENABLE("kernel_oops", .flags = KTRAIL_ENABLE_TRIGGER)) \
 	X(define(session, "a:b", bridged_id)) \
 	X(ENABLE("a:b")) \
-	X(ENABLE("cpu_sample")) \
-	X(ENABLE("user_mapping")) \
+	X(ADD_CHANNEL("code")) \
+	X(ENABLE("cpu_sample", .channel = 1)) \
+	X(ENABLE("user_mapping", .channel = 1)) \
 	X(CALL(session, FUNCTIONS, functions, AT(any_function), .count = 1)) \
 	X(set_scope()) \
 	X(ioctl(session, KTRAIL_IOC_START)) \
-	X(ADD_CHANNEL("second")) \
-	X(ENABLE("syscall_entry_mkdir", .channel = 1)) \
-	X(ENABLE("a:b", .channel = 1)) \
-	X(ENABLE("sched_process_exec", .channel = 1)) \
+	X(ADD_CHANNEL("late")) \
+	X(ENABLE("syscall_entry_mkdir", .channel = 2)) \
+	X(ENABLE("a:b", .channel = 2)) \
+	X(ENABLE("sched_process_exec", .channel = 2)) \
 	X(write(session, "mark", 4)) \
 	X(read_table(KTRAIL_IOC_SCHEMA)) \
-	X(CALL(session, DISABLE, enable, "sched_process_exec", .channel = 1)) \
+	X(CALL(session, DISABLE, enable, "sched_process_exec", .channel = 2)) \
 	X(ioctl(session, KTRAIL_IOC_STOP)) \
 	X(ioctl(session, KTRAIL_IOC_DESTROY))
 #define AS_TEXT(...) #__VA_ARGS__,
@@ -218,6 +219,7 @@ static void fail_loading(const char *path, int stride)
 
 int main(int argc, char **argv)
 {
+	setlinebuf(stdout);
 	fail_nth = WORKS(open("/proc/thread-self/fail-nth", O_RDWR));
 	if (argc == 2 && !strcmp(argv[1], "ioctls"))
 		fail_ioctls();
