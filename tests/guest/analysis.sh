@@ -3,6 +3,7 @@
 # long: worst_latency addresses_become loss_is_placed chunks_read
 # long: calls_read_as
 # view and report on real traces, against what others saw of the same run.
+# no-debug: it is about the readers
 
 # shellcheck source=tests/guest/support/reading.sh
 . "$ROOT/tests/guest/support/reading.sh"

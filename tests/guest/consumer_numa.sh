@@ -3,6 +3,7 @@
 # The consumer on two NUMA nodes, the second of which starts with no CPU online.
 # long: threads_keep each_node
 # vm: --append maxcpus=1 --qemu-arg -smp --qemu-arg 2,sockets=2 --qemu-arg -object --qemu-arg memory-backend-ram,id=a,size=512M --qemu-arg -object --qemu-arg memory-backend-ram,id=b,size=512M --qemu-arg -numa --qemu-arg node,cpus=0,memdev=a --qemu-arg -numa --qemu-arg node,cpus=1,memdev=b
+# no-debug: it is about the consumer
 
 # The CPUs that each draining thread of a process may run on.
 thread_cpus() {

@@ -3,6 +3,7 @@
 # long: format_option trace_in_progress streams_span
 # long: encoded_recordings
 # The metadata formats, and ktrail check, on real recordings.
+# no-debug: it is about the consumer
 
 # shellcheck source=tests/guest/support/babeltrace21.sh
 . "$ROOT/tests/guest/support/babeltrace21.sh"

@@ -5,6 +5,7 @@
 # vm: --no-module
 # Installing, loading the module, doctor, completion and the recorder's steps.
 # long/install.sh does the same on a real Debian system.
+# no-debug: it is about user space
 
 # shellcheck source=tests/guest/support/kernel.sh
 . "$ROOT/tests/guest/support/kernel.sh"

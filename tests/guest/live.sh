@@ -4,6 +4,7 @@
 # long: both_babeltraces_follow
 # timeout: 240
 # --live, followed by Babeltrace inside the guest.
+# no-debug: it is about the consumer
 
 . "$ROOT/tests/guest/support/kernel.sh"
 . "$ROOT/tests/guest/support/load.sh"

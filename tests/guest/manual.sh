@@ -4,6 +4,7 @@
 # long: commands_that flight_recorder latency_examples rotation_example profile_and
 # timeout: 300
 # The manual's commands, as they stand there.
+# no-debug: other files run the same features there
 
 # run_commands <COMMANDS: all in one shell, and each must succeed.
 run_commands() {

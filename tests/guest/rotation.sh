@@ -3,6 +3,7 @@
 # long: stuck_program max_size 100_rotations packed_chunks closed_standard rotate_reaches two_pid
 # long: rotate_works rotate_of
 # Chunks: closing, deleting, packing and handing over.
+# no-debug: it is about the consumer
 
 . "$ROOT/tests/guest/support/kernel.sh"
 . "$ROOT/tests/guest/support/load.sh"

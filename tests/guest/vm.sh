@@ -3,6 +3,7 @@
 # long: module_is host_is kernel_file modprobe cpu_comes kept_file
 # What a guest offers to a test.
 # vm: --append maxcpus=1
+# no-debug: it is about the guest
 
 test_module_is_loaded_and_programs_are_on_path() {
 	[[ -d /sys/module/ktrail && $KTRAIL_KO -ef $KTRAIL_KMODS/ktrail.ko ]]

@@ -164,6 +164,7 @@ guest_run_file() {
 	local file=$1 name limit function options status OUT fetched=0
 	local -a functions tests=() boots
 
+	[[ -z $is_debug_pass || -z $(file_header "$file" no-debug) ]] || return 0
 	name=${file#"$ROOT"/tests/}
 	name=${name%.sh}
 	OUT=$RESULTS/${name##*/}
@@ -210,17 +211,21 @@ guest_run_file() {
 	done
 }
 
-# guest_files: the largest first, so that the lanes end together.
+# guest_files: those that are likely to take longest come first, so that the lanes
+# end together.
 guest_files() {
-	local file
+	local file size limit
 
 	find "$ROOT"/tests/{guest,host} -maxdepth 2 -name '*.sh' ! -name lib.sh \
-		! -path '*/support/*' -printf '%s %p\n' | sort -rn |
-		while read -r _ file; do
-			if [[ $file != */long/* || $all || ${patterns[*]} == *long/* ]]; then
-				echo "$file"
+		! -path '*/support/*' -printf '%s %p\n' |
+		while read -r size file; do
+			limit=0
+			if [[ $file == */long/* ]]; then
+				[[ $all || ${patterns[*]} == *long/* ]] || continue
+				limit=$(file_header "$file" timeout)
 			fi
-		done
+			echo "${limit:-120} $size $file"
+		done | sort -k1,1rn -k2,2rn | cut -d' ' -f3-
 }
 
 # guest_run_all shared|alone: the files of that kind which no lane has taken.

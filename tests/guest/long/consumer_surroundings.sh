@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2016
 # A consumer whose disk, directory or configuration gives it trouble.
+# no-debug: it is about the consumer
 
 . "$ROOT/tests/guest/support/load.sh"
 . "$ROOT/tests/guest/support/chunks.sh"

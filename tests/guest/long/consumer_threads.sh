@@ -3,6 +3,7 @@
 # The consumer under ThreadSanitizer. Two NUMA nodes give it two drain threads.
 # timeout: 300
 # vm: --qemu-arg -smp --qemu-arg 2,sockets=2 --qemu-arg -object --qemu-arg memory-backend-ram,id=a,size=512M --qemu-arg -object --qemu-arg memory-backend-ram,id=b,size=512M --qemu-arg -numa --qemu-arg node,cpus=0,memdev=a --qemu-arg -numa --qemu-arg node,cpus=1,memdev=b
+# no-debug: it is about the consumer
 
 . "$ROOT/tests/guest/support/load.sh"
 . "$ROOT/tests/guest/support/chunks.sh"
