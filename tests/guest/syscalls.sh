@@ -153,7 +153,7 @@ verify_unknown_negative_and_32_bit_calls_keep_their_numbers() {
 }
 
 test_flood_of_10_s_on_two_cpus_loses_nothing() {
-	ktrail record -o trace -e syscall:getpriority -- bash -c '
+	ktrail record -c none -o trace -e syscall:getpriority -- bash -c '
 		for cpu in 0 1; do
 			taskset -c $cpu call-flood 10 >calls$cpu &
 		done; wait'
