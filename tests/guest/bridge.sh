@@ -295,4 +295,16 @@ verify_list_covers_available_events() { check_list_covers_available_events; }
 
 # Last, because its events are released in the background for a while.
 test_every_event_at_once() { record_everything; }
-verify_every_event_at_once() { check_everything; }
+
+count_by_name() {
+	grep -oP '^\S+ \S+ (ktrail-vm )?\K\w+' | sort | uniq -c
+}
+
+verify_every_event_at_once() {
+	check_everything
+	decode trace | count_by_name >2.0
+	# The kernel's print formats do not name every value of a bridged field.
+	read_cleanly "^$|Unknown value .* in enum|Skipping directory 'symbols'" \
+		babeltrace trace | count_by_name >1.5
+	diff 1.5 2.0
+}

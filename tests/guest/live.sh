@@ -112,7 +112,8 @@ test_bad_clients_stall_nothing_and_hold_no_memory() {
 	for i in 'GET / HTTP/1.0\r\n\r\n' '\xff\xff\xff\xff\xff\xff\xff\xff\0\0\0\1\0\0\0\0'; do
 		exec {fd}<>/dev/tcp/127.0.0.1/5344
 		printf %b "$i" >&"$fd"
-		assert_eq "$(cat <&"$fd" 2>/dev/null)" '' 'the answer'
+		# The connection is reset if some of the request was left unread.
+		assert_eq "$(cat <&"$fd" 2>/dev/null || true)" '' 'the answer'
 	done
 	# One that asks for ever and never reads.
 	exec {fd}<>/dev/tcp/127.0.0.1/5344

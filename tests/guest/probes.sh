@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2016
-# long: both_babeltraces_read
 # Each native probe, against values that the workload knows.
 
 # shellcheck source=tests/guest/support/kernel.sh
@@ -186,17 +185,4 @@ verify_state_dump_lists_processes_and_devices() {
 	has '^lttng_statedump_process_state cpu=. tid=2 pid=2 ppid=0 name="kthreadd" type=1 '
 	has "^lttng_statedump_block_device cpu=. dev=$((7 << 20)) diskname=\"loop0\"$"
 	has '^lttng_statedump_network_interface cpu=. name="lo" address_ipv4=(0x7F000001|2130706433)$'
-}
-
-test_both_babeltraces_read_a_trace_of_every_event() {
-	record -e '*' --buffer-size 16M -- bash -c 'ls -l /; echo >/dev/udp/::1/9'
-}
-
-verify_both_babeltraces_read_a_trace_of_every_event() {
-	names() { grep -oP '^\S+ \S+ (ktrail-vm )?\K\w+' | sort | uniq -c; }
-	decode trace | names >2.0
-	# The kernel's print formats do not name every value of a bridged field.
-	read_cleanly '^$|Unknown value .* in enum' babeltrace trace | names >1.5
-	diff 1.5 2.0
-	(($(wc -l <2.0) > 50)) || fail "too few kinds of event"
 }

@@ -306,14 +306,15 @@ host_export_is_exact_and_runs_no_formula() {
 	expect_failure 2 'not one of jsonl' ktrail export trace --format xml
 }
 
-# refused DIR COMMAND...: one line, which points to the check.
+# refused DIR COMMAND...: with the cause and a pointer to the check, and no more.
 refused() {
 	local status=0
 
 	"${@:2}" "$1" >/dev/null 2>said || status=$?
 	assert_eq "$status" 1 "${*:2} $1"
 	assert_match "^ktrail: .*'ktrail check $1" "$(<said)"
-	assert_eq "$(wc -l <said)" 1 "lines in: $(<said)"
+	(($(wc -l <said) <= 2)) || fail "too many lines: $(<said)"
+	! grep -v '^ktrail: ' said || fail "the library was heard"
 }
 
 host_damage_gets_one_clear_message() {
