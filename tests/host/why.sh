@@ -18,7 +18,9 @@ story() {
 }
 
 host_every_figure_of_a_simulation_is_true_or_marked() {
-	support simulate 0 24
+	# In 149 a task leaves its cgroup while the session is stopped. In 327 a gap
+	# ends between a sched_waking and its sched_wakeup.
+	support simulate {0..24} 149 327
 }
 
 locked_story() {

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""usage: simulate.py FIRST-SEED LAST-SEED
+"""usage: simulate.py SEED...
 
 Simulates a schedule for each seed, and records it as the module would under a scope,
 a filter, losses and a stop, with or without statements. Every figure of `ktrail why`
@@ -413,9 +413,9 @@ def choose_case(seed):
                 random.random() < 0.5, stated and random.random() < 0.2, random.random() < 0.4)
 
 
-def main(first, last):
+def main(*seeds):
     counts = collections.Counter()
-    for seed in range(int(first), int(last) + 1):
+    for seed in map(int, seeds):
         random.seed(seed)
         machine = Machine(choose_case(seed))
         print('seed', seed, machine.case, flush=True)

@@ -6,5 +6,5 @@
 . "$ROOT/tests/guest/support/reading.sh"
 
 host_every_figure_of_mixed_simulations_is_true_or_marked() {
-	support simulate 25 400
+	support simulate {25..400}
 }

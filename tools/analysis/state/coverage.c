@@ -207,6 +207,11 @@ void coverage_advance(struct coverage *coverage, __u64 time)
 			break;
 		if (statement->kind == KTRAIL_STATEMENT_SCOPE)
 			coverage->scope_since = statement->time;
+		if (statement->kind == KTRAIL_STATEMENT_STOP)
+			coverage->has_stopped = true;
+		if (statement->kind == KTRAIL_STATEMENT_START &&
+		    coverage->has_stopped)
+			coverage->restarted_at = statement->time;
 	}
 	describe(coverage, time);
 }

@@ -18,6 +18,8 @@ struct coverage {
 
 	struct kept_scope scope;
 	__u64 scope_since;
+	__u64 restarted_at; /* the last start after a stop, or 0 */
+	bool has_stopped;
 	bool limits_tasks;
 
 	/* Whether all events of a role are kept, within the scope. */

@@ -16,9 +16,11 @@ bool schedule_is_member(const struct tracker *tracker, const struct task *task)
 {
 	const struct coverage *coverage = &tracker->coverage;
 	const struct life *life = &task->life;
-	/* A gap can hide a move or a reused id. scope_task soon says it again. */
-	__u64 doubt = coverage->keeps[ROLE_MEMBER] ? tracker->lost_until : 0;
+	__u64 doubt = 0;
 
+	/* A gap or a stop can hide a move or a reused id. scope_task soon says it again. */
+	if (coverage->keeps[ROLE_MEMBER])
+		doubt = MAX(tracker->lost_until, coverage->restarted_at);
 	if (life->member_since)
 		return life->member_since >= MAX(doubt, coverage->scope_since);
 	return !doubt && life->born <= coverage->scope_since &&
@@ -346,7 +348,10 @@ void schedule_wake(struct tracker *tracker, const struct item *event,
 		life->was_preempted = false;
 		life->is_queued = false;
 	}
-	life->woken_at = life->woken_at ?: now;
+	/* A wait is timed from its sched_waking, which a gap may have hidden. */
+	if (event->type->role != ROLE_WAKEUP || !life->may_be_running ||
+	    !tracker->coverage.keeps[ROLE_WAKING])
+		life->woken_at = life->woken_at ?: now;
 	life->had_wakeup |= is_queued;
 	if (!life->is_queued) {
 		life->cpu = target;
