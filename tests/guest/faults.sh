@@ -5,6 +5,7 @@
 # long: half_a_packet
 # timeout: 300
 # A consumer that is killed, and a disk that fills.
+# no-debug: it is about the consumer, and the soak kills consumers there
 
 . "$ROOT/tests/guest/support/kernel.sh"
 . "$ROOT/tests/guest/support/load.sh"
