@@ -10,18 +10,18 @@ host_many_random_schemas_read_as_written() {
 	assert_random_schemas 4 100
 }
 
-host_a_million_tasks_take_under_400_mb() {
+host_a_million_tasks_take_bounded_memory() {
 	local options
 
 	support own_trace schedule seed forks
 	repeat-trace seed trace 6000000 2 1 new-tasks
-	for options in '--top 1' --json '--html page.html'; do
-		# shellcheck disable=SC2086 # they are several words
-		(($(peak_mib ktrail report trace $options) < 381)) ||
-			fail "$options took $(<peak) KiB"
-		echo "$options took $(<peak) KiB"
+	for options in --top=1 --json; do
+		(($(peak_mib ktrail report trace $options) < 381)) || fail "$options took $(<peak) KiB"
 	done
-	ls -l page.html
+	# The page has its timeline besides.
+	(($(peak_mib ktrail report trace --html page.html) < 420)) ||
+		fail "the page took $(<peak) KiB"
+	grep -q 'too many tasks to follow the stalls' page.html
 	timeout 120 chromium --headless --no-sandbox --user-data-dir="$PWD/profile" \
 		--disable-background-networking --dump-dom "file://$PWD/page.html" >shown
 	assert_match '<td[^>]*>task[0-9]+<' "$(grep -o -m 1 '<td[^>]*>task[0-9]*<' shown)"

@@ -64,22 +64,39 @@ static size_t label_number(struct packer *packer, const char *label)
 	return number;
 }
 
+static bool begins_process(const struct task *task)
+{
+	return task->life.born && task->pid == task->actor.id;
+}
+
+static void *pid_key(const struct task *task)
+{
+	return GINT_TO_POINTER(task->pid ?: task->actor.id);
+}
+
 /* A process id that is used again is another process. */
 static __u32 *find_processes(const GPtrArray *tasks)
 {
 	g_autoptr(GHashTable) latest = g_hash_table_new(NULL, NULL);
 	__u32 *processes = g_new(__u32, tasks->len + 1);
 
+	/* Most processes have one task, and need no entry. */
+	for (size_t i = 0; i < tasks->len; i++)
+		if (!begins_process(tasks->pdata[i]))
+			g_hash_table_insert(latest, pid_key(tasks->pdata[i]),
+					    NULL);
 	for (size_t i = 0; i < tasks->len; i++) {
 		const struct task *task = tasks->pdata[i];
-		void *pid = GINT_TO_POINTER(task->pid ?: task->actor.id);
-		bool is_new = task->life.born && task->pid == task->actor.id;
+		void *first = NULL;
+		bool is_shared = g_hash_table_lookup_extended(
+			latest, pid_key(task), NULL, &first);
 
-		if (is_new || !g_hash_table_contains(latest, pid))
-			g_hash_table_insert(latest, pid,
-					    GUINT_TO_POINTER(i + 1));
-		processes[i] =
-			GPOINTER_TO_UINT(g_hash_table_lookup(latest, pid));
+		processes[i] = first && !begins_process(task) ?
+				       GPOINTER_TO_UINT(first) :
+				       i + 1;
+		if (is_shared)
+			g_hash_table_insert(latest, pid_key(task),
+					    GUINT_TO_POINTER(processes[i]));
 	}
 	return processes;
 }

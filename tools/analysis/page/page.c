@@ -11,6 +11,9 @@
 #include "tools/analysis/why/trigger.h"
 
 /* clang-format off */
+/* Following stalls takes about 350 bytes for each task. */
+#define MAX_TASKS_FOR_STALLS 100000
+
 #define FILE_BYTES(name) ".incbin \"tools/analysis/page/" name "\"\n"
 #define EMBED(symbol, bytes) \
 	__asm__(".pushsection .rodata\n" #symbol ":\n" bytes ".byte 0\n" \
@@ -90,6 +93,10 @@ static void add_notes(const struct report *report, json_object *root)
 		if (json_object_array_length(rows) < section_total(rows))
 			report_add_note(root, note);
 	}
+	if (report->replay.tracker.tasks->len > MAX_TASKS_FOR_STALLS)
+		report_add_note(
+			root,
+			"There are too many tasks to follow the stalls of all. 'ktrail why --task' explains those of one.");
 	for (size_t i = 0; i < NR_LAYERS; i++)
 		lacks_tasks |= report->timeline->layers[i].lacks_tasks;
 	if (lacks_tasks)
@@ -161,7 +168,10 @@ static void print_page(struct report *report)
 
 int page_print(struct reader *reader, struct window window)
 {
-	static const struct stalls_request request = { .all_tasks = true };
+	static const struct stalls_request request = {
+		.all_tasks = true,
+		.max_tasks = MAX_TASKS_FOR_STALLS,
+	};
 	json_object *trigger = trigger_describe(reader);
 	struct timeline timeline;
 	struct report report;
@@ -171,6 +181,7 @@ int page_print(struct reader *reader, struct window window)
 	err = report_run_with(&report, reader, window, &timeline,
 			      &stalls_analysis, &request);
 	report.trigger = trigger;
+	tracker_end_feeding(&report.replay.tracker);
 	if (!err)
 		print_page(&report);
 	report_free(&report);

@@ -9,6 +9,7 @@
 #include "tools/analysis/report/analysis.h"
 #include "tools/analysis/report/wakers.h"
 #include "tools/analysis/text/names.h"
+#include "tools/analysis/state/task_slots.h"
 
 #define MAX_COMPLETION_TIME NS_PER_MS
 
@@ -33,7 +34,8 @@ struct waker_cpu {
 struct wakers {
 	struct report *report;
 	const struct tracker *tracker;
-	GArray *cpus, *causes;
+	GArray *cpus;
+	struct task_slots causes;
 	GHashTable *disks; /* actors, by device number */
 	bool idle_woke_a_task;
 };
@@ -46,7 +48,7 @@ static void *wakers_init(struct report *report)
 		.report = report,
 		.tracker = &report->replay.tracker,
 		.cpus = ARRAY_NEW(struct waker_cpu),
-		.causes = ARRAY_NEW(struct cause),
+		.causes = task_slots_new(sizeof(struct cause)),
 		.disks = g_hash_table_new_full(NULL, NULL, NULL, g_free),
 	};
 	return wakers;
@@ -57,7 +59,7 @@ static void wakers_free(void *state)
 	struct wakers *wakers = state;
 
 	g_array_unref(wakers->cpus);
-	g_array_unref(wakers->causes);
+	task_slots_free(&wakers->causes);
 	g_hash_table_unref(wakers->disks);
 	g_free(wakers);
 }
@@ -67,10 +69,9 @@ static struct waker_cpu *cpu_of(const struct wakers *wakers, __u32 id)
 	return ARRAY_SLOT(wakers->cpus, struct waker_cpu, id);
 }
 
-static struct cause *cause_of(const struct wakers *wakers,
-			      const struct task *task)
+static struct cause *cause_of(struct wakers *wakers, const struct task *task)
 {
-	return ARRAY_SLOT(wakers->causes, struct cause, task->index);
+	return task_slot_get(&wakers->causes, task);
 }
 
 static const struct actor *disk_actor(struct wakers *wakers, __u32 dev)
@@ -217,8 +218,10 @@ static void wakers_outsider(void *state, const struct item *item,
 /* The next sleep must not inherit this cause, should its own be missing. */
 static void wakers_span(void *state, const struct task_span *span)
 {
+	struct wakers *wakers = state;
+
 	if (span->state == STATE_RUNNABLE && !span->is_migration)
-		*cause_of(state, span->task) = (struct cause){};
+		task_slot_release(&wakers->causes, span->task);
 }
 
 static struct handler wakers_handler(void *state, const struct event_type *type)
@@ -256,5 +259,8 @@ const struct analysis wakers_analysis = {
 
 struct cause wakers_cause(const struct report *report, const struct task *task)
 {
-	return *cause_of(report_state(report, &wakers_analysis), task);
+	const struct wakers *wakers = report_state(report, &wakers_analysis);
+	const struct cause *cause = task_slot_find(&wakers->causes, task);
+
+	return cause ? *cause : (struct cause){};
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The time from a task's wake-up to its switch, and who kept it waiting. */
 #include "tools/analysis/report/analysis.h"
+#include "tools/analysis/state/task_slots.h"
 
 #define WORST_WAKEUPS 50
 #define MAX_TURNS 500
@@ -13,7 +14,6 @@ struct stay {
 
 struct task_waits {
 	__u64 count, total, longest;
-	struct stay longest_stay;
 };
 
 struct wakeup {
@@ -29,6 +29,8 @@ struct wakeup {
 struct wakeups {
 	struct report *report;
 	GArray *tasks;
+	struct task_slots
+		stays; /* the longest so far, of a task that has migrated */
 	GArray *worst; /* the worst first */
 	struct stats stats;
 };
@@ -44,6 +46,7 @@ static void *wakeups_init(struct report *report)
 
 	wakeups->report = report;
 	wakeups->tasks = ARRAY_NEW(struct task_waits);
+	wakeups->stays = task_slots_new(sizeof(struct stay));
 	wakeups->worst = ARRAY_NEW(struct wakeup);
 	g_array_set_clear_func(wakeups->worst, clear_wakeup);
 	return wakeups;
@@ -54,6 +57,7 @@ static void wakeups_free(void *state)
 	struct wakeups *wakeups = state;
 
 	g_array_unref(wakeups->tasks);
+	task_slots_free(&wakeups->stays);
 	g_array_unref(wakeups->worst);
 	g_free(wakeups);
 }
@@ -106,8 +110,9 @@ static void add_to_worst(struct wakeups *wakeups, size_t place,
 }
 
 static void measure(struct wakeups *wakeups, const struct task_span *span,
-		    struct task_waits *waits)
+		    struct stay longest_stay)
 {
+	struct task_waits *waits = waits_of(wakeups, span->task);
 	__u64 latency = span->until - span->woken_at;
 	size_t place = place_of(wakeups->worst, latency);
 	const struct task *task = span->task;
@@ -123,26 +128,32 @@ static void measure(struct wakeups *wakeups, const struct task_span *span,
 					      .prio = task->life.prio,
 					      .from = span->woken_at,
 					      .until = span->until },
-			     waits->longest_stay);
+			     longest_stay);
 }
 
 static void wakeups_span(void *state, const struct task_span *span)
 {
 	struct stay stay = { span->cpu, MAX(span->queued_at, span->woken_at),
 			     span->until };
-	struct task_waits *waits;
-	struct stay *longest;
+	struct wakeups *wakeups = state;
+	const struct stay *earlier;
 
 	if (span->state != STATE_RUNNABLE)
 		return;
-	waits = waits_of(state, span->task);
-	longest = &waits->longest_stay;
+	earlier = task_slot_find(&wakeups->stays, span->task);
 	/* A stay that began before the wake-up is left from an earlier wait. */
-	if (longest->from < span->woken_at ||
-	    stay.until - stay.from >= longest->until - longest->from)
-		*longest = stay;
-	if (span->woken_at && !span->is_migration)
-		measure(state, span, waits);
+	if (earlier && earlier->from >= span->woken_at &&
+	    earlier->until - earlier->from > stay.until - stay.from)
+		stay = *earlier;
+	if (span->is_migration) {
+		*(struct stay *)task_slot_get(&wakeups->stays,
+					      span->task) = stay;
+		return;
+	}
+	if (earlier)
+		task_slot_release(&wakeups->stays, span->task);
+	if (span->woken_at)
+		measure(wakeups, span, stay);
 }
 
 static void wakeups_emit(void *state, json_object *rows)

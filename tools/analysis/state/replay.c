@@ -54,6 +54,19 @@ void replay_take_checkpoint(struct replay *replay, __u64 time)
 			replay->tracker.tasks->len);
 }
 
+void replay_offer_checkpoint(struct replay *replay, __u64 time)
+{
+	const struct checkpoint *last = index_find(&replay->index, NEVER);
+	const struct tracker *tracker = &replay->tracker;
+	__u64 items = tracker->serial - (last ? last->serial : 0);
+
+	/* The plan did not know of the tasks that have come since. */
+	if (items < (__u64)tracker->tasks->len * LEAST_ITEMS_PER_TASK / 2)
+		replay->next_checkpoint = tracker->serial + MIN_INTERVAL;
+	else
+		replay_take_checkpoint(replay, time);
+}
+
 static void reset_tracker(struct replay *replay)
 {
 	tracker_free(&replay->tracker);

@@ -24,6 +24,8 @@ void replay_open(struct replay *replay, struct reader *reader);
 void replay_close(struct replay *replay);
 
 void replay_take_checkpoint(struct replay *replay, __u64 time);
+/* The same, unless the checkpoint would be large beside the items that it skips. */
+void replay_offer_checkpoint(struct replay *replay, __u64 time);
 
 /*
  * Returns 1 with the next item, 0 if there is none up to the time @limit, or an
@@ -40,7 +42,7 @@ static inline int replay_next(struct replay *replay, __u64 limit,
 	}
 	if (replay->tracker.serial >= replay->next_checkpoint &&
 	    (*item)->time > replay->time)
-		replay_take_checkpoint(replay, (*item)->time);
+		replay_offer_checkpoint(replay, (*item)->time);
 	replay->time = (*item)->time;
 	reader_take(replay->reader);
 	tracker_feed(&replay->tracker, *item, facts);

@@ -5,10 +5,26 @@
 #include "tools/analysis/state/descriptors.h"
 #include "tools/analysis/state/schedule.h"
 
-static void free_task(void *task)
+/* Tasks are allocated together, which saves a tenth of their memory. */
+#define TASKS_PER_BLOCK 256
+
+static struct task *allocate_task(const GPtrArray *tasks)
 {
-	call_arguments_free(&((struct task *)task)->arguments);
-	g_free(task);
+	if (tasks->len % TASKS_PER_BLOCK)
+		return (struct task *)tasks->pdata[tasks->len - 1] + 1;
+	return g_new0(struct task, TASKS_PER_BLOCK);
+}
+
+static void free_tasks(GPtrArray *tasks)
+{
+	for (size_t i = tasks->len; i--;) {
+		struct task *task = tasks->pdata[i];
+
+		call_arguments_free(&task->arguments);
+		if (!(i % TASKS_PER_BLOCK))
+			g_free(task);
+	}
+	g_ptr_array_unref(tasks);
 }
 
 static void clear_cpu(void *cpu)
@@ -20,7 +36,7 @@ void tracker_init(struct tracker *tracker, const struct trace_info *info)
 {
 	*tracker = (struct tracker){
 		.info = info,
-		.tasks = g_ptr_array_new_with_free_func(free_task),
+		.tasks = g_ptr_array_new(),
 		.by_tid = g_hash_table_new(NULL, NULL),
 		.recent = g_new0(struct task *, TRACKER_RECENT_TASKS),
 		.cpus = ARRAY_NEW(struct cpu),
@@ -36,7 +52,7 @@ void tracker_init(struct tracker *tracker, const struct trace_info *info)
 
 void tracker_free(struct tracker *tracker)
 {
-	g_ptr_array_unref(tracker->tasks);
+	free_tasks(tracker->tasks);
 	g_hash_table_unref(tracker->by_tid);
 	g_free(tracker->recent);
 	g_array_unref(tracker->cpus);
@@ -47,6 +63,12 @@ void tracker_free(struct tracker *tracker)
 	coverage_free(&tracker->coverage);
 }
 
+void tracker_end_feeding(struct tracker *tracker)
+{
+	g_hash_table_remove_all(tracker->by_tid);
+	g_free(g_ptr_array_steal(tracker->off_cpu, NULL));
+}
+
 static struct task **recent_task(struct tracker *tracker, int tid)
 {
 	return &tracker->recent[(__u32)tid % TRACKER_RECENT_TASKS];
@@ -54,7 +76,7 @@ static struct task **recent_task(struct tracker *tracker, int tid)
 
 struct task *tracker_new_task(struct tracker *tracker, int tid)
 {
-	struct task *task = g_new0(struct task, 1);
+	struct task *task = allocate_task(tracker->tasks);
 
 	task->actor = (struct actor){ ACTOR_TASK, tid, tid ? "" : "<idle>" };
 	task->index = tracker->tasks->len;

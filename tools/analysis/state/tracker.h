@@ -37,8 +37,8 @@ struct actor {
 struct call {
 	const struct event_type *type; /* of its entry; NULL if there is none */
 	__u64 since;
-	__u64 serial;
-	bool left_cpu;
+	__u64 serial : 63;
+	__u64 left_cpu : 1;
 };
 
 /* A copy of the entry of the last call. */
@@ -118,6 +118,8 @@ struct facts {
 
 void tracker_init(struct tracker *tracker, const struct trace_info *info);
 void tracker_free(struct tracker *tracker);
+/* Frees what only further items would need. The tasks stay. */
+void tracker_end_feeding(struct tracker *tracker);
 void tracker_feed(struct tracker *tracker, const struct item *item,
 		  struct facts *facts);
 

@@ -98,19 +98,37 @@ static struct history *history_at(const struct stalls *stalls, size_t index)
 	return ARRAY_SLOT(stalls->histories, struct history, index);
 }
 
-static void stalls_free(void *state)
+static void forget_tasks(struct stalls *stalls)
 {
-	struct stalls *stalls = state;
-
 	for (size_t i = 0; i < stalls->ledgers->len; i++) {
 		free_details(stalls, ledger_at(stalls, i));
 		tally_clear(&ledger_at(stalls, i)->waiting);
 	}
 	for (size_t i = 0; i < stalls->histories->len; i++)
 		history_clear(history_at(stalls, i));
+	g_free(g_array_steal(stalls->ledgers, NULL));
+	g_free(g_array_steal(stalls->histories, NULL));
+}
+
+static void stalls_free(void *state)
+{
+	struct stalls *stalls = state;
+
+	forget_tasks(stalls);
 	g_array_unref(stalls->ledgers);
 	g_array_unref(stalls->histories);
 	g_free(stalls);
+}
+
+/* If so, what it knew of them is gone. */
+static bool has_too_many_tasks(struct stalls *stalls)
+{
+	__u32 limit = stalls->request->max_tasks;
+
+	if (!limit || stalls->report->replay.tracker.tasks->len <= limit)
+		return false;
+	forget_tasks(stalls);
+	return true;
 }
 
 static void choose(const struct stalls *stalls, struct ledger *ledger,
@@ -344,7 +362,7 @@ static void stalls_span(void *state, const struct task_span *span)
 	struct stalls *stalls = state;
 	struct ledger *ledger;
 
-	if (!task->actor.id)
+	if (!task->actor.id || has_too_many_tasks(stalls))
 		return;
 	ledger = ledger_at(stalls, task->index);
 	choose(stalls, ledger, task);
@@ -378,7 +396,8 @@ static void stalls_sample(void *state, const struct item *item,
 	struct details *details;
 	struct ledger *ledger;
 
-	if (!stack || !facts->task || !facts->task->actor.id)
+	if (!stack || !facts->task || !facts->task->actor.id ||
+	    has_too_many_tasks(stalls))
 		return;
 	ledger = ledger_at(stalls, facts->task->index);
 	choose(stalls, ledger, facts->task);
@@ -418,6 +437,8 @@ GArray *stalls_accounts(const struct report *report)
 	const GPtrArray *tasks = report->replay.tracker.tasks;
 	GArray *accounts = ARRAY_NEW(struct account);
 
+	if (has_too_many_tasks(stalls))
+		return accounts;
 	for (size_t i = 0; i < stalls->ledgers->len; i++) {
 		struct ledger *ledger = ledger_at(stalls, i);
 		const struct details *details = ledger->details ?: &nothing;

@@ -15,6 +15,7 @@ struct stalls_request {
 	/* If empty, the recorded command and its descendants. */
 	struct patterns tasks;
 	bool all_tasks;
+	__u32 max_tasks; /* unless 0, a trace with more gives no accounts */
 	__u64 at; /* unless 0, only the stalls that hold this time are kept */
 };
 
