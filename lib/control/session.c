@@ -164,6 +164,27 @@ int session_create(struct session *session, const char *name,
 	return err;
 }
 
+/* A process in another PID namespace may have our PID, and so the first name. */
+int session_create_transient(struct session *session, const char *purpose,
+			     const struct session_options *options)
+{
+	struct session_options transient = *options;
+	char name[KTRAIL_NAME_SIZE];
+	int length = snprintf(name, sizeof(name), "%s-%d", purpose, getpid());
+	struct error error;
+	int err = -EEXIST;
+
+	transient.transient = true;
+	for (int n = 2; err == -EEXIST; n++) {
+		error_catch(&error);
+		err = session_create(session, name, &transient);
+		error_end_catch(&error);
+		snprintf(name + length, sizeof(name) - length, "-%d", n);
+	}
+	error_pass_on(&error);
+	return err;
+}
+
 int session_try_open(struct session *session, const char *name)
 {
 	int err = open_device(session, name);

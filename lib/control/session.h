@@ -34,6 +34,9 @@ struct session_options {
 /* The new session has no channel yet. */
 int session_create(struct session *session, const char *name,
 		   const struct session_options *options);
+/* The same for one that ends when it is closed. Its name is "@purpose-PID". */
+int session_create_transient(struct session *session, const char *purpose,
+			     const struct session_options *options);
 int session_open(struct session *session, const char *name);
 /* As session_open(), but a missing session gives -ENOENT and no message. */
 int session_try_open(struct session *session, const char *name);

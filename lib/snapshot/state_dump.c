@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <sched.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <unistd.h>
 
 #include "lib/control/session.h"
 #include "lib/snapshot/ring_view.h"
@@ -157,14 +155,10 @@ static int dump_on_this_cpu(const struct state_dump *state,
 
 static int try_take(struct state_dump *state, __u64 buffer_size)
 {
-	const struct session_options options = { .transient = true,
-						 .state_only = true };
-	char name[KTRAIL_NAME_SIZE];
+	const struct session_options options = { .state_only = true };
 	struct session session;
-	int err;
+	int err = session_create_transient(&session, "snapshot", &options);
 
-	snprintf(name, sizeof(name), "snapshot-%d", getpid());
-	err = session_create(&session, name, &options);
 	if (err)
 		return err;
 	err = dump_on_this_cpu(state, &session, buffer_size) ?:

@@ -200,6 +200,22 @@ test_recorder_takes_functions_as_events_and_as_triggers() {
 	echo 'events = kprobe:vfs_read, kprobe:vfs_read' >conf
 	expect_failure 1 'given twice.*conf:1: ' ktrail doctor --config conf
 	assert_eq "$(</sys/kernel/tracing/dynamic_events)" '' 'probes left'
+
+	printf '%s\n' 'events = func:c*' 'triggers = oops' 'triggers = func:d*' >conf
+	expect_failure 1 'the limit is 4096.*conf:3: these triggers' ktrail service start --config conf
+}
+
+test_recorder_blames_no_name_for_the_limit_of_sessions() {
+	local i
+
+	installed_system
+	for i in {1..64}; do
+		ktrail create "s$i"
+	done
+	echo 'events = mark' >conf
+	ktrail service start --config conf 2>said && fail 'it started'
+	assert_match '64 sessions' "$(<said)"
+	assert_eq "$(wc -l <said)" 1 'lines of complaint'
 }
 
 verify_recorder_takes_functions_as_events_and_as_triggers() {

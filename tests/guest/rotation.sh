@@ -253,3 +253,21 @@ test_two_pid_namespaces_record_at_once() {
 	assert_match '^record-1: ' "$(<sessions)"
 	assert_match '^record-1-2: ' "$(<sessions)"
 }
+
+test_two_pid_namespaces_may_want_the_same_brief_session() {
+	local name
+
+	for name in {list,snapshot,check}-1; do
+		ktrail create "$name"
+	done
+	ktrail create s --overwrite
+	ktrail enable s mark
+	ktrail start s
+	echo 'events = mark' >conf
+
+	assert_match vfs_read "$(unshare -pf --mount-proc ktrail list kprobe:vfs_read)"
+	assert_match 'conf is valid' \
+		"$(unshare -pf --mount-proc ktrail doctor --config conf || true)"
+	unshare -pf --mount-proc ktrail snapshot s -o snapshot
+	assert_match statedump_process "$(ktrail view snapshot)"
+}

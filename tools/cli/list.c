@@ -3,7 +3,6 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "lib/control/bridge/probe_spec.h"
 #include "lib/control/choose.h"
@@ -153,13 +152,10 @@ static int compare_names(const void *a, const void *b)
 static int choose_probes(struct choices *choices,
 			 const struct patterns *patterns)
 {
-	const struct session_options transient = { .transient = true };
-	char name[KTRAIL_NAME_SIZE];
+	const struct session_options plain = {};
 	struct session session;
-	int err;
+	int err = session_create_transient(&session, "list", &plain);
 
-	snprintf(name, sizeof(name), "list-%d", getpid());
-	err = session_create(&session, name, &transient);
 	if (err)
 		return err;
 	err = choose_events(choices, &session, patterns);

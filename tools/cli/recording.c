@@ -39,36 +39,17 @@ static int prepare_command(struct record_run *recording)
 	return err;
 }
 
-/* A process in another PID namespace may have our PID, and so the first name. */
-static int create_session(struct session *session,
-			  const struct session_options *options)
-{
-	char name[KTRAIL_NAME_SIZE];
-	int length = sprintf(name, "record-%d", getpid()), err = -EEXIST;
-	struct error error;
-
-	for (int n = 2; err == -EEXIST; n++) {
-		error_catch(&error);
-		err = session_create(session, name, options);
-		error_end_catch(&error);
-		snprintf(name + length, sizeof(name) - length, "-%d", n);
-	}
-	error_pass_on(&error);
-	return err;
-}
-
 /* The session is transient: however this process ends, tracing ends too. */
 static int set_up_session(struct session *session, struct arguments *arguments)
 {
 	int err;
 
-	arguments->session.transient = true;
 	arguments->request.default_events = true;
 	arguments->request.is_for_reading = true;
 	arguments->request.is_of_new_command = arguments->nr_operands &&
 					       arguments->scope.follow &&
 					       arguments->scope.pids.count == 1;
-	err = create_session(session, &arguments->session);
+	err = session_create_transient(session, "record", &arguments->session);
 	err = err ?: scope_apply(session, &arguments->scope);
 	return err ?: events_enable(session, &arguments->request);
 }

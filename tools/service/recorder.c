@@ -26,21 +26,22 @@
 
 typedef int names_check(const struct patterns *names);
 
+static int create_trial_session(struct session *session)
+{
+	const struct session_options options = { .overwrite = true };
+
+	return session_create_transient(session, "check", &options);
+}
+
 /* Probes and functions have events only in a session, so this makes one. */
 static int check_request(struct event_request request)
 {
-	const struct session_options options = { .overwrite = true,
-						 .transient = true };
-	char name[KTRAIL_NAME_SIZE];
 	struct session session;
-	int err;
+	int err = create_trial_session(&session);
 
-	snprintf(name, sizeof(name), "check-%d", getpid());
-	err = session_create(&session, name, &options);
 	if (err)
 		return err;
 	err = events_check(&session, &request);
-	session_destroy(&session);
 	session_close(&session);
 	return err;
 }
@@ -116,6 +117,15 @@ static int merge_function_triggers(const struct config *config,
 	return 0;
 }
 
+static unsigned int first_function_line(const struct config_list *list)
+{
+	size_t i = 0;
+
+	while (!function_glob_of(list->names.items[i]))
+		i++;
+	return list->lines[i];
+}
+
 /* The two lists together may have too many functions. */
 static int check_function_triggers(const struct config *config)
 {
@@ -123,8 +133,11 @@ static int check_function_triggers(const struct config *config)
 	const char **names;
 	int err = merge_function_triggers(config, &request.trigger, &names);
 
-	if (!err && request.trigger.events.count)
-		err = check_request(request);
+	if (!err && request.trigger.events.count && check_request(request))
+		err = fail(EINVAL,
+			   "%s:%u: these triggers do not go with the events",
+			   config->path,
+			   first_function_line(&config->triggers));
 	free(names);
 	return err;
 }
@@ -168,13 +181,14 @@ static int check_list(const struct config *config,
 
 int recorder_check(const struct config *config)
 {
-	struct ktrail_version version;
 	int events_err, triggers_err, context_err;
-	int fd = device_open(&version);
+	struct session session;
+	/* Without a session every name would fail, through no fault of its own. */
+	int err = create_trial_session(&session);
 
-	if (fd < 0)
-		return fd;
-	close(fd);
+	if (err)
+		return err;
+	session_close(&session);
 	/* Go on after an error, to name every mistake at once. */
 	events_err = check_list(config, &config->events, check_events);
 	triggers_err = check_list(config, &config->triggers, check_triggers);
