@@ -10,10 +10,10 @@
 #include "tools/analysis/why/stalls.h"
 #include "tools/analysis/why/trigger.h"
 
-/* clang-format off */
 /* Following stalls takes about 350 bytes for each task. */
 #define MAX_TASKS_FOR_STALLS 100000
 
+/* clang-format off */
 #define FILE_BYTES(name) ".incbin \"tools/analysis/page/" name "\"\n"
 #define EMBED(symbol, bytes) \
 	__asm__(".pushsection .rodata\n" #symbol ":\n" bytes ".byte 0\n" \
@@ -93,7 +93,7 @@ static void add_notes(const struct report *report, json_object *root)
 		if (json_object_array_length(rows) < section_total(rows))
 			report_add_note(root, note);
 	}
-	if (report->replay.tracker.tasks->len > MAX_TASKS_FOR_STALLS)
+	if (stalls_were_given_up(report))
 		report_add_note(
 			root,
 			"There are too many tasks to follow the stalls of all. 'ktrail why --task' explains those of one.");

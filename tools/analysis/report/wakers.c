@@ -8,8 +8,8 @@
 
 #include "tools/analysis/report/analysis.h"
 #include "tools/analysis/report/wakers.h"
-#include "tools/analysis/text/names.h"
 #include "tools/analysis/state/task_slots.h"
+#include "tools/analysis/text/names.h"
 
 #define MAX_COMPLETION_TIME NS_PER_MS
 

@@ -29,8 +29,8 @@ struct wakeup {
 struct wakeups {
 	struct report *report;
 	GArray *tasks;
-	struct task_slots
-		stays; /* the longest so far, of a task that has migrated */
+	/* For each task that has migrated, its longest stay so far. */
+	struct task_slots stays;
 	GArray *worst; /* the worst first */
 	struct stats stats;
 };

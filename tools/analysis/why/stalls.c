@@ -120,15 +120,11 @@ static void stalls_free(void *state)
 	g_free(stalls);
 }
 
-/* If so, what it knew of them is gone. */
-static bool has_too_many_tasks(struct stalls *stalls)
+static bool has_too_many_tasks(const struct stalls *stalls)
 {
 	__u32 limit = stalls->request->max_tasks;
 
-	if (!limit || stalls->report->replay.tracker.tasks->len <= limit)
-		return false;
-	forget_tasks(stalls);
-	return true;
+	return limit && stalls->report->replay.tracker.tasks->len > limit;
 }
 
 static void choose(const struct stalls *stalls, struct ledger *ledger,
@@ -362,7 +358,11 @@ static void stalls_span(void *state, const struct task_span *span)
 	struct stalls *stalls = state;
 	struct ledger *ledger;
 
-	if (!task->actor.id || has_too_many_tasks(stalls))
+	if (has_too_many_tasks(stalls)) {
+		forget_tasks(stalls);
+		return;
+	}
+	if (!task->actor.id)
 		return;
 	ledger = ledger_at(stalls, task->index);
 	choose(stalls, ledger, task);
@@ -428,6 +428,11 @@ static void finish_tally(struct tally *tally, bool is_partial)
 	tally_sort(tally);
 	for (__u32 i = 0; i < tally->count; i++)
 		tally->shares[i].is_partial |= is_partial;
+}
+
+bool stalls_were_given_up(const struct report *report)
+{
+	return has_too_many_tasks(report_state(report, &stalls_analysis));
 }
 
 GArray *stalls_accounts(const struct report *report)

@@ -68,6 +68,9 @@ struct account {
 
 extern const struct analysis stalls_analysis;
 
+/* Whether the trace has more tasks than the request allows. */
+bool stalls_were_given_up(const struct report *report);
+
 /* A new array of struct account, for the chosen tasks that lived in the window. */
 GArray *stalls_accounts(const struct report *report);
 
