@@ -192,9 +192,9 @@ verify_pairs_beyond_the_table_are_counted_as_lost() {
 	recorded=$(decode_lossy trace | grep -c 'comm = "planted"')
 	lost=$(ktrail report --json trace | jq .trace.lost)
 	# The scheduler's tick may find its bucket full too, and the debug kernel takes
-	# thousands of ticks for this.
+	# long over this: it ticks every 10 ms.
 	! grep -q 'kernel_release = ".*-debug"' trace/metadata ||
-		ticks=$(ktrail report --json trace | jq '.trace.duration_ns / 5e5 | ceil')
+		ticks=$(ktrail report --json trace | jq '.trace.duration_ns / 1e7 | ceil')
 	((recorded > 30000 && recorded + lost >= 40000 && recorded + lost < 42000 + ticks)) ||
 		fail "$recorded were recorded, and $lost lost"
 }
