@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# long: worst_latency addresses_become loss_is_placed chunks_read
-# long: calls_read_as
+# long: worst_latency addresses_become loss_is_placed chunks_read calls_read_as
 # view and report on real traces, against what others saw of the same run.
 # no-debug: it is about the readers
 

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2016
-# long: every_event_at_once view_has_ftraces
-# long: bad_events_and events_of_a_module events_written_in_place probes_are_removed bridged_events_come_back
+# long: every_event_at_once view_has_ftraces bad_events_and events_of_a_module
+# long: events_written_in_place probes_are_removed bridged_events_come_back
+# long: bridged_events_follow arrays_masks probes_of_a_killed view_names
 # The bridge and probes.
 
 # shellcheck source=tests/guest/support/kernel.sh

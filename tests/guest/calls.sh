@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# long: real_programs
-# long: a_recorded_filter
+# long: real_programs a_recorded_filter
 # What explains a system call: its details, its descriptors and its data.
 
 # shellcheck source=tests/guest/support/reading.sh

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# long: memory_stays declarations_reach consumer_waits sessions_and_channels
+# long: memory_stays declarations_reach consumer_waits sessions_and_channels daemon_reports
 # ktrail-consumerd on named sessions.
 
 # write_bytes COUNT SIZE [CPU-MASK]: COUNT write() calls of SIZE bytes each.

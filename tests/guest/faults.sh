@@ -1,8 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # long: kills_in_rotation disk_that_fills_between 50_kills disk_that_stays only_its_own
-# long: refusal_to_resume
-# long: half_a_packet
+# long: refusal_to_resume half_a_packet disk_that_fills_and
 # timeout: 300
 # A consumer that is killed, and a disk that fills.
 # no-debug: it is about the consumer, and the soak kills consumers there

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# long: format_option trace_in_progress streams_span
-# long: encoded_recordings
+# long: format_option trace_in_progress streams_span encoded_recordings every_format
 # The metadata formats, and ktrail check, on real recordings.
 # no-debug: it is about the consumer
 

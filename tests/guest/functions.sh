@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2016
 # func:, and the probes whose names stand for more than one plain symbol.
-# long: open_calls_come_back functions_of_a_module
+# long: open_calls_come_back functions_of_a_module kernel_probes_take programs_are
 
 # shellcheck source=tests/guest/support/code.sh
 . "$ROOT/tests/guest/support/code.sh"

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# long: completion doctor_ installed_module lockdown_and missing_module
-# long: recorder_
+# long: completion doctor_ installed_module lockdown_and missing_module recorder_
 # vm: --no-module
 # Installing, loading the module, doctor, completion and the recorder's steps.
 # long/install.sh does the same on a real Debian system.

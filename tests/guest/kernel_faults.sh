@@ -2,7 +2,7 @@
 # shellcheck shell=bash disable=SC2016
 # The kernel's log, its faults and its kills as events, and the report after a crash.
 # vm: --expect 'Oops: 0002'
-# long: hung_task_and_lockup kdump_leaves one_report_explains
+# long: hung_task_and_lockup kdump_leaves one_report_explains latencies_equal
 
 # shellcheck source=tests/guest/support/crash.sh
 . "$ROOT/tests/guest/support/crash.sh"

@@ -1,9 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2016
 # long: every_event_at_once list_covers preempted_probes
-# A brief run on the oldest kernel and on the newest.
+# A brief run on the oldest kernel. long/newest_kernel.sh repeats it.
 # vm: --kernel 6.1 --append preempt=full
-# vm: --kernel latest --append preempt=full
 
 # shellcheck source=tests/guest/support/kernel.sh
 . "$ROOT/tests/guest/support/kernel.sh"

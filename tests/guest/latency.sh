@@ -3,7 +3,7 @@
 # Latencies as triggers. With --icount the host cannot stall the guest, so only what
 # is planted is slow. guest/kernel_faults compares them with the raw events.
 # vm: --icount
-# long: pairs_beyond cyclictest
+# long: pairs_beyond cyclictest a_threshold_that a_slow_disk
 
 # shellcheck source=tests/guest/support/kernel.sh
 . "$ROOT/tests/guest/support/kernel.sh"

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2016
-# long: sessions_and_the_module cpu_that_records_nothing bridged_event_is
+# long: sessions_and_the_module cpu_that_records_nothing bridged_event_is cpu_is_traced
 # Refusals, references, memory and CPUs that come and go.
 # vm: --append maxcpus=1
 

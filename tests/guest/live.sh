@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# long: bad_clients
-# long: both_babeltraces_follow
+# long: bad_clients both_babeltraces_follow
 # timeout: 240
 # --live, followed by Babeltrace inside the guest.
 # no-debug: it is about the consumer

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# long: recipes_work
-# long: commands_that flight_recorder latency_examples rotation_example profile_and
+# long: recipes_work commands_that flight_recorder latency_examples rotation_example
+# long: profile_and
 # timeout: 300
 # The manual's commands, as they stand there.
 # no-debug: other files run the same features there

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2016
-# long: reading_with_a_filter contexts_cope mistakes_are every_way_of stacks_resolve marks_reach
-# long: follow_keeps_its
+# long: reading_with_a_filter contexts_cope mistakes_are every_way_of stacks_resolve
+# long: marks_reach follow_keeps_its filter_changes traces_state
 # Filters, scopes, contexts and marks.
 
 # shellcheck source=tests/guest/support/kernel.sh

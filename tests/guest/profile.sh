@@ -2,7 +2,7 @@
 # shellcheck shell=bash disable=SC2016
 # Samples and user stacks. With counted instructions, a busy host changes no share.
 # vm: --icount
-# long: damaged_files page_has only_the_same_build
+# long: damaged_files page_has only_the_same_build options_that
 
 # shellcheck source=tests/guest/support/code.sh
 . "$ROOT/tests/guest/support/code.sh"
@@ -52,6 +52,7 @@ test_page_has_a_flame_graph() {
 verify_page_has_a_flame_graph() {
 	ktrail report trace --html page.html
 	folded trace >stacks
+	"$ROOT/scripts/setup" browser
 	support check_flames page.html "$(count_of . <stacks)" "$(count_of ';hot_sum(;.*)?' <stacks)"
 }
 

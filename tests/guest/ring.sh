@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2016
-# long: loss_is_exact_with_8_kib_and four_contexts_lose_nothing_with_header
-# long: reader_is_woken time_is_right preempted_writers four_contexts_lose_nothing_with_default
+# long: loss_is_exact_with_8_kib_and four_contexts_lose_nothing_with_header reader_is_woken
+# long: time_is_right preempted_writers four_contexts_lose_nothing_with_default
 # The rings in a running kernel, fed by tests/kmod.
 # vm: --append preempt=full
 

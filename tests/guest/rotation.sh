@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2016
-# long: stuck_program max_size 100_rotations packed_chunks closed_standard rotate_reaches two_pid
-# long: rotate_works rotate_of
+# long: stuck_program max_size 100_rotations packed_chunks closed_standard rotate_reaches
+# long: two_pid rotate_works rotate_of
 # Chunks: closing, deleting, packing and handing over.
 # no-debug: it is about the consumer
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2016
 # long: unprivileged_user full_schema consumer_follows_no_link_in
+# long: consumer_follows_no_link_planted short_soak
 # Refusals, limits, access, and a short share of the fuzzer and the soak.
 # vm: --append 'slub_debug=P page_poison=1 init_on_alloc=0 memmap=16M$0x30000000'
 

@@ -1,9 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2016
-# long: 200_snapshots trigger_that_fires_all
-# long: snapshot_leaves_a_quiet trigger_runs_on mistakes_are cycle_clock snapshot_in_a_small
-# long: max_size last_cuts history_waits
-# long: consumer_numbers snapshot_names_old
+# long: 200_snapshots trigger_that_fires_all snapshot_leaves_a_quiet trigger_runs_on
+# long: mistakes_are cycle_clock snapshot_in_a_small max_size last_cuts history_waits
+# long: consumer_numbers snapshot_names_old running_on_beyond channel_that_is_added
 # timeout: 400
 # vm: --expect 'Oops: 0002'
 # Snapshots and triggers.

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2016
-# long: the_consumer_streams options_that a_slow_terminal
+# long: the_consumer_streams options_that a_slow_terminal a_broken_pipe live_address
 # ktrail trace, and recordings through a pipe.
 
 # shellcheck source=tests/guest/support/reading.sh

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2016
-# long: flood_of_10_s
-# long: arguments_agree
+# long: flood_of_10_s arguments_agree
 # System calls: arguments, strings, odd numbers and floods.
 # vm: --memory 2G
 

@@ -219,7 +219,8 @@ guest_files() {
 	find "$ROOT"/tests/{guest,host} -maxdepth 2 -name '*.sh' ! -name lib.sh \
 		! -path '*/support/*' -printf '%s %p\n' |
 		while read -r size file; do
-			limit=0
+			# Another kernel has to be fetched, and needs its own module.
+			limit=$(grep -c '^# vm: --kernel' "$file" || true)
 			if [[ $file == */long/* ]]; then
 				[[ $all || ${patterns[*]} == *long/* ]] || continue
 				limit=$(file_header "$file" timeout)

@@ -103,5 +103,6 @@ host_the_page_works_in_a_browser() {
 		ktrail report "$name" --html "$name.html"
 	done
 	(($(stat -c %s large.html) < 3000000)) || fail "nothing was summarised"
+	"$ROOT/scripts/setup" browser
 	support check_page
 }

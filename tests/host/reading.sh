@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
+# long: ctf2_needs a_spinning
 # view, report and export on made-up traces, whose answers are known exactly.
 
 # shellcheck source=tests/guest/support/reading.sh

@@ -22,6 +22,7 @@ host_a_million_tasks_take_bounded_memory() {
 	(($(peak_mib ktrail report trace --html page.html) < 420)) ||
 		fail "the page took $(<peak) KiB"
 	grep -q 'too many tasks to follow the stalls' page.html
+	"$ROOT/scripts/setup" browser
 	timeout 120 chromium --headless --no-sandbox --user-data-dir="$PWD/profile" \
 		--disable-background-networking --dump-dom "file://$PWD/page.html" >shown
 	assert_match '<td[^>]*>task[0-9]+<' "$(grep -o -m 1 '<td[^>]*>task[0-9]*<' shown)"
