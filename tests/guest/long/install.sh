@@ -60,6 +60,22 @@ host_packages_keep_a_crash_and_purge_cleanly() {
 	assert_match '"before".*"after"' "$(decode store/sessions)"
 }
 
+# Under emulation the upgrade would compile for 40 minutes. So DKMS builds the second
+# module natively, with the manual's line, and the guest's DKMS gets ./second.ko.
+install_first_and_build_second() {
+	local source
+
+	install_packages
+	dpkg-deb -x second/ktrail-dkms_*.deb root/tmp/second
+	source=$(basename root/tmp/second/usr/src/*)
+	mkdir root/tmp/second/tree
+	sed -n "s/^ *echo '\(MAKE.*\)' |$/\1/p" installing.md >root/etc/dkms/ktrail.conf
+	in_root dkms build "${source/-//}" -k "$(ls root/lib/modules)" \
+		--sourcetree /tmp/second/usr/src --dkmstree /tmp/second/tree
+	find root/tmp/second/tree -path '*/module/ktrail.ko' -exec cp {} second.ko ';'
+	rm -r root/etc/dkms/ktrail.conf root/tmp/second
+}
+
 host_upgrade_keeps_the_recorder_its_settings_and_a_crash() {
 	release_build
 	need_release
@@ -69,7 +85,8 @@ host_upgrade_keeps_the_recorder_its_settings_and_a_crash() {
 	make_packages source first
 	make_packages "$ROOT" second
 	cp "$ROOT/Documentation/installing.md" .
-	debian_disk install_packages
+	export -f install_packages
+	debian_disk install_first_and_build_second
 	main_job configure_release
 	assert_match ' mark: .*"before the upgrade".* mark: .*"after the upgrade"' "$(decode_lossy across)"
 }

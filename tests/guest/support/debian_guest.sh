@@ -64,8 +64,7 @@ upgrade() {
 
 	wait_for has_new_process $UNIT 0 flight-recorder
 	pid=$(systemctl show -P MainPID $UNIT)
-	# The manual's line, since generating probes takes long under emulation.
-	sed -n "s/^ *echo '\(MAKE.*\)' |$/\1/p" installing.md >/etc/dkms/ktrail.conf
+	echo 'MAKE[0]="cp /mnt/second.ko ktrail.ko"' >/etc/dkms/ktrail.conf
 	ktrail create across --overwrite
 	ktrail start across
 	ktrail mark 'before the upgrade'
@@ -88,6 +87,7 @@ upgrade() {
 after_upgrade() {
 	assert_eq "$(dkms status | wc -l)" 1
 	assert_match '^ok +module: version' "$(ktrail doctor)"
+	assert_match ' 0 generated' "$(ktrail doctor)"
 	assert_match 'keep_crashes = 3' "$(ktrail service show)"
 	after_crash
 }
