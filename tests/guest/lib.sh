@@ -64,9 +64,10 @@ stop_consumed() {
 	wait_for "! is_attached $1"
 }
 
-# keep PATH...: copy to $OUT, for the verify_ function.
+# keep PATH...: copy to $OUT, for the verify_ function. The files keep the guest's
+# dates, which its traces have too: with --icount its clock leaves the host's behind.
 keep() {
-	cp -r -- "$@" "$OUT/"
+	cp -r --preserve=timestamps -- "$@" "$OUT/"
 }
 
 # read_cleanly ALLOWED-REGEX COMMAND...: fail on any other line on stderr.

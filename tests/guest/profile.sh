@@ -57,6 +57,8 @@ verify_page_has_a_flame_graph() {
 }
 
 test_names_of_many_kinds() {
+	# The map is judged by its date, which must be this machine's and not the reader's.
+	date -s '1 minute' >/dev/null
 	sample varied -- "$PROGRAMS/profiled" varied
 	sample swap -- "$PROGRAMS/profiled" swap "$PROGRAMS"/{first,other}.so >addresses
 	assert_eq "$(sort -u addresses | wc -l)" 1 'places of the two libraries'
