@@ -10,28 +10,36 @@
 #include "input.h"
 #include "target.h"
 
-static char *render(const struct schema *schema, enum metadata_format format)
-{
+struct metadata {
+	char *bytes;
 	size_t size;
-	char *text = metadata_render(schema, schema_clock_offset(schema),
-				     format, &size);
+};
 
-	if (!text)
+static struct metadata render(const struct schema *schema,
+			      enum metadata_format format)
+{
+	struct metadata metadata;
+
+	metadata.bytes = metadata_render(schema, schema_clock_offset(schema),
+					 format, &metadata.size);
+	if (!metadata.bytes)
 		abort();
-	return text;
+	return metadata;
 }
 
-static void require_same(char *a, char *b)
+static void require_same(struct metadata a, struct metadata b)
 {
-	if (strcmp(a, b))
+	if (a.size != b.size || memcmp(a.bytes, b.bytes, a.size))
 		abort();
-	free(a);
-	free(b);
+	free(a.bytes);
+	free(b.bytes);
 }
 
-static void require_utf8(char *text)
+static void require_utf8(struct metadata text)
 {
-	require_same(text, utf8_copy(text));
+	char *valid = utf8_copy(text.bytes);
+
+	require_same(text, (struct metadata){ valid, strlen(valid) });
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -42,9 +50,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	seal_records(table, size);
 	schema_parse(&schema, table, size);
 	free(table);
-	require_utf8(render(&schema, FORMAT_CTF1));
 	require_utf8(render(&schema, FORMAT_CTF2));
-	free(render(&schema, FORMAT_CTF1_PACKETS));
+	free(render(&schema, FORMAT_CTF1_PACKETS).bytes);
 
 	/* A repair depends on the stored table giving the same metadata. */
 	table = serialize_schema(&schema, &size);
@@ -55,6 +62,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			     render(&again, FORMAT_CTF1));
 	}
 	free(table);
+
+	/* With this setting CTF 1 comes in packets, whose headers are not text. */
+	schema_remove_setting(&schema, SETTING_PACKET_SCHEMES);
+	require_utf8(render(&schema, FORMAT_CTF1));
 	schema_free(&again);
 	schema_free(&schema);
 	return 0;
