@@ -13,8 +13,10 @@
 host_worst_latency_names_the_planted_hog() {
 	local hog victim waited reported
 
+	# The report shows whole paths, and this directory's is wider than a screen.
 	"$ROOT/scripts/vm" --icount --share . -- sh -c \
-		'ktrail record -o /tmp/trace -- hold-cpu 40 >said && cp -r /tmp/trace .'
+		'ktrail record -o /tmp/trace -- hold-cpu 40 >/tmp/said &&
+		cp -r /tmp/trace /tmp/said .'
 	read -r hog victim waited <said
 	((waited >= 40000000)) || fail "the victim waited only $waited ns"
 
