@@ -42,10 +42,12 @@ static double cpu_seconds(void)
 	return now.tv_sec + now.tv_nsec / 1e9;
 }
 
+/* Seldom asks for the time, since the debug kernel takes long to answer. */
 static KEPT_APART void repeat(void (*work)(void), double seconds)
 {
 	for (seconds += cpu_seconds(); cpu_seconds() < seconds;)
-		work();
+		for (int i = 0; i < 8; i++)
+			work();
 }
 
 static KEPT_APART void hot_sum(void)
