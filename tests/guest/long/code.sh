@@ -77,14 +77,17 @@ beside_perf() {
 	"$ROOT/scripts/vm" --icount --share . -- bash -ec 'cd /tmp
 		perf record -q -N -e cpu-clock -F 4871 --call-graph dwarf -o $0/$1.data -- \
 			ktrail record -F --profile --sample-rate 4999 -o $1 -- "${@:2}" >/dev/null
-		cp -r $1 $0' "$PWD" "$@"
+		cp -r $1 $0
+		cat /proc/kallsyms >$0/kallsyms' "$PWD" "$@"
 	folded "$1" --task "$1" >ours
-	perf script -i "$1.data" --comms "$1" -F comm,ip,sym --hide-call-graph --no-inline |
+	# Left to itself, perf would take the names of this host's kernel.
+	perf script -i "$1.data" --kallsyms kallsyms --comms "$1" -F comm,ip,sym \
+		--hide-call-graph --no-inline |
 		awk '{ sub(/^_+/, "", $3); print $3 }' >theirs
 	echo "$1: $(count_of ';main(;.*)?' <ours) of $(count_of . <ours) stacks reach main"
 	(($(count_of ';main(;.*)?' <ours) * 100 >= $(count_of . <ours) * 95)) || fail 'too few'
 	# shellcheck disable=SC2046 # one word for each function
-	assert_shares_agree $(sort theirs | uniq -c | sort -rn | awk 'NR <= 8 && $2 ~ /^[A-Za-z_0-9]+$/ { print $2 }')
+	assert_shares_agree $(sort theirs | uniq -c | sort -rn | awk 'NR <= 8 && $2 ~ /^[A-Za-z_0-9.]+$/ { print $2 }')
 }
 
 host_shares_agree_with_perfs() {
