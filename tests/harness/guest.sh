@@ -212,20 +212,20 @@ guest_run_file() {
 }
 
 # guest_files: those that are likely to take longest come first, so that the lanes
-# end together.
+# end together. Each gets a rank, and its size decides between equals.
 guest_files() {
-	local file size limit
+	local file size rank
 
 	find "$ROOT"/tests/{guest,host} -maxdepth 2 -name '*.sh' ! -name lib.sh \
 		! -path '*/support/*' -printf '%s %p\n' |
 		while read -r size file; do
 			# Another kernel has to be fetched, and needs its own module.
-			limit=$(grep -c '^# vm: --kernel' "$file" || true)
+			rank=$(grep -c '^# vm: --kernel' "$file" || true)
 			if [[ $file == */long/* ]]; then
 				[[ $all || ${patterns[*]} == *long/* ]] || continue
-				limit=$(file_header "$file" timeout)
+				rank=$(file_header "$file" timeout)
 			fi
-			echo "${limit:-120} $size $file"
+			echo "${rank:-120} $size $file"
 		done | sort -k1,1rn -k2,2rn | cut -d' ' -f3-
 }
 

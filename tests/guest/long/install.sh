@@ -60,8 +60,8 @@ host_packages_keep_a_crash_and_purge_cleanly() {
 	assert_match '"before".*"after"' "$(decode store/sessions)"
 }
 
-# Under emulation the upgrade would compile for 40 minutes. So DKMS builds the second
-# module natively, with the manual's line, and the guest's DKMS gets ./second.ko.
+# Under emulation the upgrade would compile for much of this test's hour. So DKMS builds
+# the second module natively, with the manual's line, and the guest's DKMS gets ./second.ko.
 install_first_and_build_second() {
 	local source
 
