@@ -59,6 +59,17 @@ file_fetch_kernels() {
 	((!status)) || report_fail "$name (fetching a kernel)" "$OUT.log"
 }
 
+# file_prepare: run the file's prepare, if it has one that has not run yet.
+file_prepare() {
+	local OUT
+
+	has_function prepare && ((!prepared++)) || return 0
+	OUT=$(mktemp -d "$RESULTS/${name##*/}.prepare.XXX")
+	host_part prepare && return
+	report_fail "$name (preparing)" "$OUT.log"
+	return 1
+}
+
 # conclude NAME STATUS: report the test that $OUT belongs to.
 conclude() {
 	if (($2)) || [[ -e $OUT.failed ]]; then
@@ -161,7 +172,7 @@ is_left_out() {
 }
 
 guest_run_file() {
-	local file=$1 name limit function options status OUT fetched=0
+	local file=$1 name limit function options status OUT fetched=0 prepared=0
 	local -a functions tests=() boots
 
 	[[ -z $is_debug_pass || -z $(file_header "$file" no-debug) ]] || return 0
@@ -188,6 +199,7 @@ guest_run_file() {
 			[[ -z $chosen_kernel ]] || continue
 			! report_earlier_pass "$name/${function#*_}" || continue
 			((fetched++)) || file_fetch_kernels
+			file_prepare || return 0
 			OUT=$(mktemp -d "$RESULTS/${name##*/}.$function.XXX") status=0
 			host_part "$function" || status=$?
 			conclude "$name/${function#*_}" "$status"
@@ -196,11 +208,7 @@ guest_run_file() {
 	done
 
 	((${#tests[@]})) || return 0
-	OUT=$(mktemp -d "$RESULTS/${name##*/}.prepare.XXX")
-	if has_function prepare && ! host_part prepare; then
-		report_fail "$name (preparing)" "$OUT.log"
-		return
-	fi
+	file_prepare || return 0
 	mapfile -t boots < <(file_header "$file" vm)
 	for options in "${boots[@]:-}"; do
 		if [[ $chosen_kernel ]]; then

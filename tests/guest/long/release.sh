@@ -288,7 +288,6 @@ test_what_the_released_module_lacks_is_named() {
 }
 
 host_released_example_compiles_with_todays_headers() {
-	release_build
 	need_release
 	cc -Wall -Werror -I"$ROOT/include/uapi" -o example "$RELEASE/count-events.c"
 }
@@ -315,7 +314,6 @@ boots_released_module_then_todays() {
 host_crash_of_the_released_module_is_recovered() {
 	local route trace
 
-	release_build
 	need_release
 	crash_guest boots_released_module_then_todays --dump-on-panic dump --append "$MEMMAP"
 	save dumped dump
@@ -336,7 +334,6 @@ host_crash_of_the_released_module_is_recovered() {
 host_stored_lists_are_those_of_the_release() {
 	local part
 
-	release_build
 	need_release
 	"$ROOT/scripts/list-release" .
 	for part in offline module; do
