@@ -32,8 +32,9 @@ verify_tree_equals_function_graphs() {
 
 test_calls_are_narrowed_and_trigger() {
 	load_test_module
-	ktrail record -e 'func:ktrail_test:tree_read*,func:msleep,func:*hrtimer_interrupt' \
-		--under tree_reset -o under -- bash -c 'emit tree 0'
+	ktrail record --under tree_reset -o under \
+		-e 'func:ktrail_test:tree_read*,func:usleep_range_state,func:*hrtimer_interrupt' \
+		-- bash -c 'emit tree 0'
 	ktrail record -e 'func:tree_*' -f 'ret < 0' -o failed -- bash -c 'emit tree 0'
 	ktrail record -e 'func:tree_*' --trigger func:tree_reset --trigger-filter 'ret < 0' \
 		-o fired -- bash -c 'emit tree 0; sleep 0.3'
@@ -41,7 +42,7 @@ test_calls_are_narrowed_and_trigger() {
 }
 
 verify_calls_are_narrowed_and_trigger() {
-	assert_match '^tree_reset\(\) = -110 ETIMEDOUT tree_read_register\(\) = 6 msleep\(\)( = \w+)?$' \
+	assert_match '^tree_reset\(\) = -110 ETIMEDOUT tree_read_register\(\) = 6 usleep_range_state\(\)( = \w+)?$' \
 		"$(tree under | xargs)"
 	assert_eq "$(tree failed)" $'  tree_reset() = -110 ETIMEDOUT\ntree_start() = -101 ENETUNREACH'
 	assert_match 'tree_reset.* <-- trigger$' "$(lines fired/snapshot-0001-func_exit)"

@@ -18,7 +18,8 @@ TRACED int tree_read_register(int number)
 TRACED int tree_reset(bool crashes)
 {
 	tree_read_register(3);
-	msleep(40);
+	/* Not msleep(): it counts jiffies, and ends early if they were lagging. */
+	usleep_range(40000, 41000);
 	if (crashes)
 		panic("the device does not answer");
 	return -ETIMEDOUT;

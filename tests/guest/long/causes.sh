@@ -32,7 +32,7 @@ test_a_scope_times_its_io_on_a_mapped_disk() {
 	local loop
 
 	loop=$(make_loop_disk image)
-	record_planted trace -F -- planted disk "$(make_delayed_disk "$loop" 20)"
+	record_planted trace -F -- planted disk "$(make_delayed_disk "$loop" 40)"
 	dmsetup remove --noudevsync delayed
 	record_planted plain -F -- planted disk "$loop"
 	losetup --detach "$loop"
