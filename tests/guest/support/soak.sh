@@ -137,6 +137,11 @@ mapped_areas() {
 soak() {
 	local end=$((SECONDS + $1)) round=0 areas
 
+	# An NMI in __switch_to() finds the next task's frame pointer while the last
+	# task is still current. The debug kernel's unwinder stops there, and says so.
+	if [[ -e /proc/lockdep ]]; then
+		expect_warning "kernel stack regs at .* has bad 'bp' value"
+	fi
 	areas=$(mapped_areas)
 	while ((!round || SECONDS < end)); do
 		soak_round $((++round)) "$2"
