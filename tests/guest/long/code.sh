@@ -23,7 +23,7 @@ test_thousands_of_functions_and_samples_harm_nothing() {
 		timeout 10 call-flood 100000 20 >/dev/null &
 		"$PROGRAMS/profiled" varied
 		# lockdep objects to the kernel's fprobe itself on a CPU that is leaving.
-		if [[ ! -e /proc/lockdep ]]; then
+		if ! is_debug_kernel; then
 			echo 0 >/sys/devices/system/cpu/cpu1/online
 			echo 1 >/sys/devices/system/cpu/cpu1/online
 		fi

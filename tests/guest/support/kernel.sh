@@ -25,7 +25,11 @@ load_test_module() {
 
 # skip_on_debug_kernel REASON
 skip_on_debug_kernel() {
-	[[ ! -e /proc/lockdep ]] || skip "$1"
+	! is_debug_kernel || skip "$1"
+}
+
+is_debug_kernel() {
+	[[ -e /proc/lockdep ]]
 }
 
 need_lockdown() {

@@ -139,7 +139,7 @@ soak() {
 
 	# An NMI in __switch_to() finds the next task's frame pointer while the last
 	# task is still current. The debug kernel's unwinder stops there, and says so.
-	if [[ -e /proc/lockdep ]]; then
+	if is_debug_kernel; then
 		expect_warning "kernel stack regs at .* has bad 'bp' value"
 	fi
 	areas=$(mapped_areas)
