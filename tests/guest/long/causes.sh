@@ -45,7 +45,7 @@ verify_a_scope_times_its_io_on_a_mapped_disk() {
 
 	assert_report trace "$rows" "$all"
 	assert_report plain "$rows" "$all"
-	assert_report trace '.block | map([.name, .p50_ns > 15e6]) | unique' '[["dm-0",true]]'
+	assert_report trace '.block | map([.name, .p50_ns > 30e6]) | unique' '[["dm-0",true]]'
 	assert_report trace '.io | map([.task, .read_bytes, .written_bytes])' '[["planted",40960,40960]]'
 	assert_why trace '.tasks[0].sleeps | map(select(.kind == "disk").task) | unique' '["dm-0"]'
 }
