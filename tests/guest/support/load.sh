@@ -8,13 +8,16 @@ create_session() {
 	ktrail enable s syscall_entry_getpriority -f 'which > 2'
 }
 
-# start_load [BURST]: see call-flood.
+# start_load [BURST]: see call-flood. Returns once each CPU has made a call.
 start_load() {
 	load_pids=()
+	rm -f started.?
 	for cpu in 0 1; do
-		taskset -c "$cpu" nice -n 19 call-flood 1000 "$@" >"calls.$cpu" &
+		STARTED=started.$cpu taskset -c "$cpu" nice -n 19 \
+			call-flood 1000 "$@" >"calls.$cpu" &
 		load_pids+=($!)
 	done
+	wait_for '[[ -e started.0 && -e started.1 ]]'
 	wait_for '(($(session_count recorded) > 100))'
 }
 
