@@ -55,6 +55,12 @@ $(filter-out %-stripped,$(SUBJECTS)): lib/util/common.h
 .PHONY: subject-programs
 subject-programs test-programs: $(SUBJECTS)
 
+# Copied to a guest's own memory, it starts without a request to the host.
+$(BUILD)/tests/bin/planted-static: $(call objects,obj,tests/guest/tools/planted.c)
+	$(link) -static
+
+guest-programs: $(BUILD)/tests/bin/planted-static
+
 # A QEMU plugin. QEMU supplies its undefined symbols at load time.
 BENCH_PLUGIN	:= $(call objects,obj,tests/bench/plugin/watch.c)
 

@@ -25,6 +25,9 @@ host_the_slow_child_of_make_heads_its_children() {
 	assert_said make 'make .* for slow-step .* which was running'
 	assert_match 's +\./slow-step step 600$' "$(ktrail report make)"
 	assert_report make '.processes[1].command' '"./slow-step step 600"'
+	# None of its time is a wait for the host.
+	assert_why make '[.tasks[0].sleeps[].task | strings | select(test("virtio"))]' '[]' \
+		--task slow-step
 	assert_near make slow-step "$(ktrail report --json make | jq '.processes[1].wall_ns')"
 }
 

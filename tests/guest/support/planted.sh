@@ -49,11 +49,12 @@ plant_waker() {
 	record_planted waker -- planted waker
 }
 
-# Of the children of make, "slow-step" takes far longer than the others.
+# Of the children of make, "slow-step" takes far longer than the others. A step cannot
+# time its own start, so that must not wait for a file of the host's.
 plant_make() {
 	mkdir make.source
-	ln -s "$(command -v planted)" make.source/quick-step
-	ln -s "$(command -v planted)" make.source/slow-step
+	cp "$(command -v planted-static)" make.source/quick-step
+	ln make.source/quick-step make.source/slow-step
 	printf '%s\n' 'all: a b c d' 'a b d:; @./quick-step step 10' \
 		'c:; @./slow-step step 600' >make.source/Makefile
 	record_planted make -- env -u MAKEFLAGS make -s -j2 -C make.source
