@@ -74,6 +74,7 @@ payload_config() {
 		[run_dir]=$RUN
 		[work_dir]=${shares[0]:-$(pwd -P)}
 		[load]=$load
+		[late_cpus]=$late_cpus
 		[visible]=$(sh_quote "$(pwd -P)" "$ROOT" "$BUILD" "$CACHE" \
 			"${KERNEL_IMAGE%/*}")
 		[shares]=$(sh_quote "${shares[@]}")

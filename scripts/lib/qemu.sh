@@ -91,6 +91,8 @@ qemu_machine() {
 		cryptomgr.notests
 	)
 
+	# Without noreplace-smp, the kernel rewrites its locks for one CPU and back.
+	((!late_cpus)) || cmdline+=(maxcpus=1 noreplace-smp)
 	QEMU+=(-smp "$cpus" -m "$memory" -initrd "$RUN/guest/initrd"
 		-append "${cmdline[*]}$append"
 		-serial "file:$RUN/console"

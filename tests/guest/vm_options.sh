@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2016
 # long: memory_outlives panic_is_a_failure stall_at_boot arguments_output kernel_warning
+# long: other_cpus
 # The command line of scripts/vm, and its verdicts.
 
 vm() {
@@ -42,6 +43,13 @@ host_kernel_warning_fails_a_command_that_succeeds() {
 
 host_time_out_is_a_failure() {
 	expect_failure 124 'no result after 1 s' vm --timeout 1 -- sleep 1000
+}
+
+host_other_cpus_start_after_the_pci_devices() {
+	vm --cpus 3 -- sh -c 'nproc; dmesg' >out
+	assert_eq "$(head -n 1 out)" 3
+	assert_eq "$(grep -oE '9p: Installing|Booting Node 0 Processor [0-9]' out | xargs)" \
+		'9p: Installing Booting Node 0 Processor 1 Booting Node 0 Processor 2'
 }
 
 host_stall_at_boot_ends_the_run_and_shows_the_timers() {
