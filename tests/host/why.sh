@@ -210,6 +210,19 @@ host_execveat_ends_and_a_denied_call_counts() {
 	assert_match 'execveat\(3\) = 0 <3.00 us>' "$(lines trace)"
 }
 
+# A read fails after another task's call on the same CPU, and a chdir is denied.
+host_a_failed_call_of_an_unknown_task_counts_once() {
+	fake trace <<-'END'
+		1 0 syscall_entry_read fd=1
+		2 0 syscall_entry_chdir fd=1
+		3 0 syscall_exit_chdir ret=-2
+		4 0 syscall_exit_read ret=-4
+		5 0 syscall_exit_chdir ret=-1
+	END
+	assert_report trace '.syscalls | map([.name, .count, .errors]) | sort' \
+		'[["chdir",2,2],["read",1,1]]'
+}
+
 host_a_task_has_the_name_of_the_moment() {
 	fake trace <<-'END'
 		0 0 switch idle:0 sh:1

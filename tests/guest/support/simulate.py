@@ -388,6 +388,10 @@ class Check:
         if self.is_clean:
             assert report['wakeup_latency']['timed'] == sum(
                 self.start <= end <= self.end for _, _, end in machine.waits)
+        for row in report['syscalls']:
+            count = sum(since <= self.end and self.start <= (end or self.end)
+                        for _, name, since, end in machine.calls if name == row['name'])
+            self.figure('call count', row['count'], count, self.is_clean, row)
         for row in report['slowest_calls']:
             start = self.zero + row['at_ns']
             end, = (end for tid, name, since, end in machine.calls
@@ -427,7 +431,7 @@ def main(*seeds):
         assert checked['stall'] or machine.case.filter or machine.case.scope == 'cpus', checked
         counts += checked
     print(dict(counts))
-    assert len(counts) == 15, 'some kind of figure was never checked'
+    assert len(counts) == 16, 'some kind of figure was never checked'
 
 
 main(*sys.argv[1:])

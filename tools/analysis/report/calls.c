@@ -12,6 +12,7 @@ struct call_use {
 	const char *name;
 	__u64 entries, exits, errors;
 	__u64 unentered; /* calls that count though no entry is in the window */
+	bool has_unknown_caller; /* the task of some entry was not known */
 	__u64 time; /* within the window, and with the calls that reach beyond it */
 	/* The last call that was offered as one of the slowest. */
 	const struct task *slow_task;
@@ -76,10 +77,13 @@ static struct call_use *use_of(struct calls *calls,
 	return *use;
 }
 
-static void calls_enter(void *use, const struct item *item,
+static void calls_enter(void *state, const struct item *item,
 			const struct facts *facts)
 {
-	((struct call_use *)use)->entries += !facts->is_repeat;
+	struct call_use *use = state;
+
+	use->entries += !facts->is_repeat;
+	use->has_unknown_caller |= !facts->task;
 }
 
 static __u64 duration_at(const GArray *slowest, size_t index)
@@ -184,6 +188,18 @@ static bool can_time(const struct report *report, const struct item *item,
 	       (facts->task && report_trusts(report, facts->task));
 }
 
+/*
+ * Whether no entry has counted the call of an exit. Without the task of both, they
+ * may not have been paired, and only a surplus of exits shows another call.
+ */
+static bool is_uncounted(const struct call_use *use, const struct facts *facts)
+{
+	if (facts->had_entry)
+		return false;
+	return (facts->task && !use->has_unknown_caller) ||
+	       use->exits > use->entries + use->unentered;
+}
+
 static void calls_exit(void *state, const struct item *item,
 		       const struct facts *facts)
 {
@@ -202,7 +218,7 @@ static void calls_exit(void *state, const struct item *item,
 	}
 	/* seccomp denies a call before its entry is traced. */
 	use->unentered += call->type ? call->since < report->first_item :
-				       error && !facts->had_entry;
+				       error && is_uncounted(use, facts);
 	if (!call->type || !can_time(report, item, facts))
 		return;
 	if (call->since >= report->first_item)
