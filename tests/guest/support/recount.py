@@ -15,6 +15,7 @@ import sys
 Event = collections.namedtuple('Event', 'time name cpu text')
 LINE = re.compile(r'\[(\d+)\] (?:\S+ )?(\S+): \{ cpu_id = (\d+) \}(.*)')
 VECTORS = 'HI TIMER NET_TX NET_RX BLOCK IRQ_POLL TASKLET SCHED HRTIMER RCU'.split()
+ASLEEP = 5
 
 
 def read(trace):
@@ -31,14 +32,30 @@ def field(event, name):
     return int(re.findall(rf'\b{name} = (?:\([^)]*= )?(-?\w+)', event.text)[-1], 0)
 
 
-def runs(events, start, stop):
+def says_asleep(event):
+    return event.name == 'lttng_statedump_process_state' and field(event, 'status') == ASLEEP
+
+
+def first_run_began(events, start, switch, unknown):
+    """The run that `switch` ends is unknown up to an event that seems to deny it."""
+    assert not unknown or any(
+        event.time == start + unknown < switch.time
+        and (event.name.startswith('sched_wak') or says_asleep(event))
+        and field(event, 'tid') == field(switch, 'prev_tid') for event in events), (switch, unknown)
+    return start + unknown
+
+
+def runs(events, report):
     """(cpu, tid, from, until), from the start to the stop."""
+    start, stop = bounds(report)
+    unknown = {row['cpu']: row['unknown_ns'] for row in report['cpus']}
     switches = collections.defaultdict(list)
     for event in events:
         if event.name == 'sched_switch' and start <= event.time <= stop:
             switches[event.cpu].append(event)
     for cpu, own in switches.items():
-        times = [start] + [e.time for e in own] + [stop]
+        began = first_run_began(events, start, own[0], unknown[cpu])
+        times = [began] + [e.time for e in own] + [stop]
         tids = [field(own[0], 'prev_tid')] + [field(e, 'next_tid') for e in own]
         yield from ((cpu, *run) for run in zip(tids, times, times[1:]))
 
@@ -82,11 +99,12 @@ def stated_bounds(trace):
 
 def check_cpu_time(events, report):
     by_task, by_cpu = collections.Counter(), collections.Counter()
-    for cpu, tid, start, end in runs(events, *bounds(report)):
+    for cpu, tid, start, end in runs(events, report):
         by_cpu[cpu, 'busy_ns' if tid else 'idle_ns'] += end - start
         by_task[tid] += end - start
     del by_task[0]
-    assert {row['tid']: row['cpu_ns'] for row in report['tasks']} == by_task
+    # A task that ran only after the stop has a row, and no time.
+    assert {row['tid']: row['cpu_ns'] for row in report['tasks'] if row['cpu_ns']} == by_task
     for row in report['cpus']:
         own = [e.name for e in events if e.cpu == row['cpu']]
         assert (row['events'], row['switches']) == (len(own), own.count('sched_switch'))
@@ -96,16 +114,23 @@ def check_cpu_time(events, report):
 
 
 def check_wakeups(events, report):
-    woken, running, waits = {}, set(), []
+    woken, running, seen, waits = {}, set(), set(), []
     start, stop = bounds(report)
+    has_waking = any(event.name == 'sched_waking' for event in events)
     for event in events:
         if not start <= event.time <= stop:
             continue
-        if event.name.startswith('sched_wak') and field(event, 'tid') not in running:
+        if event.name == 'sched_wakeup' and has_waking and field(event, 'tid') not in seen:
+            # If its sched_waking came before the start, the wait cannot be timed.
+            continue
+        if says_asleep(event):
+            seen.add(field(event, 'tid'))
+        elif event.name.startswith('sched_wak') and field(event, 'tid') not in running:
             woken.setdefault(field(event, 'tid'), event.time)
         elif event.name == 'sched_switch':
             leaves, comes = field(event, 'prev_tid'), field(event, 'next_tid')
             running = running - {leaves} | {comes}
+            seen.add(leaves)
             woken.pop(leaves, None)
             if comes in woken:
                 waits.append((event.time - woken.pop(comes), comes))
