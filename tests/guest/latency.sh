@@ -94,11 +94,12 @@ verify_a_slow_disk_request_gives_one_snapshot() {
 		'The disk dm-0 took 3.. ms for a read of 4 KiB from dd .*, which slept in read'
 }
 
-# An hour, since the clock leaps while a program waits for a file of the host's.
 test_a_threshold_that_nothing_meets_writes_nothing() {
+	# The clock leaps while a program waits for a file of the host's, so use a copy.
+	cp "$(command -v planted-static)" planted
 	ktrail record -e sched_process_exec --trigger 'latency_*' \
-		--trigger-filter 'duration > 3600s' -o calm -- planted sleeps 2>said
-	ktrail record -e 'latency_*' -f 'duration > 3600s' -o quiet -- planted marker
+		--trigger-filter 'duration > 10s' -o calm -- ./planted sleeps 2>said
+	ktrail record -e 'latency_*' -f 'duration > 10s' -o quiet -- ./planted marker
 	# A latency that is chosen as an event too is recorded in full.
 	ktrail record -e latency_syscall --trigger latency_syscall \
 		--trigger-filter 'duration > 3600s' -o full -- planted marker
