@@ -223,6 +223,25 @@ host_a_failed_call_of_an_unknown_task_counts_once() {
 		'[["chdir",2,2],["read",1,1]]'
 }
 
+# Two calls are entered before the first switch, and one of them ends on another CPU.
+# Two more lack their exits, as if filtered, and the last two are denied.
+host_a_denied_call_counts_after_calls_of_unknown_tasks() {
+	fake trace <<-'END'
+		1 0 syscall_entry_chdir fd=1
+		2 0 syscall_exit_chdir ret=-2
+		3 1 syscall_entry_chdir fd=1
+		4 0 switch a:1 b:2
+		5 0 syscall_exit_chdir ret=-2
+		6 0 syscall_entry_chdir fd=1
+		7 0 switch b:2 c:3
+		8 0 syscall_entry_chdir fd=1
+		9 0 switch c:3 a:1
+		10 0 syscall_exit_chdir ret=-1
+		11 0 syscall_exit_chdir ret=-1
+	END
+	assert_report trace '.syscalls[0] | [.name, .count, .errors]' '["chdir",6,4]'
+}
+
 host_a_task_has_the_name_of_the_moment() {
 	fake trace <<-'END'
 		0 0 switch idle:0 sh:1

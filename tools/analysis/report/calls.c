@@ -12,7 +12,7 @@ struct call_use {
 	const char *name;
 	__u64 entries, exits, errors;
 	__u64 unentered; /* calls that count though no entry is in the window */
-	bool has_unknown_caller; /* the task of some entry was not known */
+	__u64 unclaimed; /* entries of unknown tasks that no exit accounts for */
 	__u64 time; /* within the window, and with the calls that reach beyond it */
 	/* The last call that was offered as one of the slowest. */
 	const struct task *slow_task;
@@ -82,8 +82,10 @@ static void calls_enter(void *state, const struct item *item,
 {
 	struct call_use *use = state;
 
-	use->entries += !facts->is_repeat;
-	use->has_unknown_caller |= !facts->task;
+	if (facts->is_repeat)
+		return;
+	use->entries++;
+	use->unclaimed += !facts->task;
 }
 
 static __u64 duration_at(const GArray *slowest, size_t index)
@@ -196,8 +198,19 @@ static bool is_uncounted(const struct call_use *use, const struct facts *facts)
 {
 	if (facts->had_entry)
 		return false;
-	return (facts->task && !use->has_unknown_caller) ||
+	return (facts->task && !use->unclaimed) ||
 	       use->exits > use->entries + use->unentered;
+}
+
+/* Whether an exit is taken to end a call that an unknown task entered. */
+static bool claims_entry(const struct report *report,
+			 const struct call_use *use, const struct facts *facts)
+{
+	/* Where switches are missing, an exit may be put down to the wrong task. */
+	if (!use->unclaimed || report->trusted)
+		return false;
+	/* Across a gap, the entry and the exit on a CPU may be of two tasks. */
+	return facts->task ? !facts->had_entry : !!facts->call.type;
 }
 
 static void calls_exit(void *state, const struct item *item,
@@ -219,6 +232,7 @@ static void calls_exit(void *state, const struct item *item,
 	/* seccomp denies a call before its entry is traced. */
 	use->unentered += call->type ? call->since < report->first_item :
 				       error && is_uncounted(use, facts);
+	use->unclaimed -= claims_entry(report, use, facts);
 	if (!call->type || !can_time(report, item, facts))
 		return;
 	if (call->since >= report->first_item)
