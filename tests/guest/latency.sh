@@ -100,7 +100,8 @@ test_a_threshold_that_nothing_meets_writes_nothing() {
 	ktrail record -e sched_process_exec --trigger 'latency_*' \
 		--trigger-filter 'duration > 10s' -o calm -- ./planted sleeps 2>said
 	ktrail record -e 'latency_*' -f 'duration > 10s' -o quiet -- ./planted marker
-	# A latency that is chosen as an event too is recorded in full.
+	# A latency that is chosen as an event too is recorded in full. This program is the
+	# host's, so the threshold must outlast a leap.
 	ktrail record -e latency_syscall --trigger latency_syscall \
 		--trigger-filter 'duration > 3600s' -o full -- planted marker
 	keep calm quiet full said

@@ -114,23 +114,23 @@ def check_cpu_time(events, report):
 
 
 def check_wakeups(events, report):
-    woken, running, seen, waits = {}, set(), set(), []
+    woken, running, seen_off_cpu, waits = {}, set(), set(), []
     start, stop = bounds(report)
     has_waking = any(event.name == 'sched_waking' for event in events)
     for event in events:
         if not start <= event.time <= stop:
             continue
-        if event.name == 'sched_wakeup' and has_waking and field(event, 'tid') not in seen:
+        if event.name == 'sched_wakeup' and has_waking and field(event, 'tid') not in seen_off_cpu:
             # If its sched_waking came before the start, the wait cannot be timed.
             continue
         if says_asleep(event):
-            seen.add(field(event, 'tid'))
+            seen_off_cpu.add(field(event, 'tid'))
         elif event.name.startswith('sched_wak') and field(event, 'tid') not in running:
             woken.setdefault(field(event, 'tid'), event.time)
         elif event.name == 'sched_switch':
             leaves, comes = field(event, 'prev_tid'), field(event, 'next_tid')
             running = running - {leaves} | {comes}
-            seen.add(leaves)
+            seen_off_cpu.add(leaves)
             woken.pop(leaves, None)
             if comes in woken:
                 waits.append((event.time - woken.pop(comes), comes))
